@@ -1,0 +1,1 @@
+"""Everything that is stored. Internal: programs use `corefdesk`."""

@@ -1,0 +1,1 @@
+"""Documents, formats, parsing, knowledge, models and metrics. Internal: programs use `corefdesk`."""

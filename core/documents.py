@@ -1,0 +1,131 @@
+"""The records that every layer passes around. Offsets are half-open and count code points."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
+
+Split = Literal["train", "dev", "test"]
+Answer = Literal["yes", "no", "unsure"]
+
+SPLITS: tuple[Split, ...] = get_args(Split)
+ANSWERS: tuple[Answer, ...] = get_args(Answer)
+DEFAULT_DOMAIN = "general"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def contains(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+# In every record below, `extra` holds the fields of the native format that Corefdesk does not know.
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One post of a thread."""
+
+    start: int
+    end: int
+    speaker: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True)
+class Chain:
+    """The mentions of one entity. `kind` is object, attribute, person, other, or a corpus's own type."""
+
+    mentions: tuple[Span, ...]
+    kind: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Does `anaphor` refer to `mention`? Without a label it is a candidate; a prediction also has a probability."""
+
+    mention: Span
+    anaphor: Span
+    label: int | None = None
+    probability: float | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def spans(self) -> tuple[Span, Span]:
+        return self.mention, self.anaphor
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """One annotator's answer about a pair. `time` is ISO 8601; `hinted` says that a model's hint was on screen."""
+
+    annotator: str
+    mention: Span
+    anaphor: Span
+    answer: Answer
+    note: str = ""
+    hinted: bool = False
+    time: str | None = None
+
+
+@dataclass(frozen=True)
+class Adjudication:
+    """A decision that settles a pair's label."""
+
+    adjudicator: str
+    mention: Span
+    anaphor: Span
+    label: int
+    reason: str
+    time: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A review or a thread.
+
+    `chains` is None when the document is unlabelled and empty when it is labelled and has none. `singletons` says
+    whether one-mention chains were labelled. `tokens` and `sentences` are a corpus's own. Threads that share a
+    `conversation` share a split. `judgements` and `adjudications` are histories, oldest first.
+    """
+
+    id: str
+    text: str
+    domain: str | None = None
+    genre: str | None = None
+    split: Split | None = None
+    turns: tuple[Turn, ...] = ()
+    chains: tuple[Chain, ...] | None = None
+    pairs: tuple[Pair, ...] = ()
+    tokens: tuple[Span, ...] | None = None
+    sentences: tuple[Span, ...] | None = None
+    conversation: str | None = None
+    singletons: bool | None = None
+    judgements: tuple[Judgement, ...] = ()
+    adjudications: tuple[Adjudication, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def is_thread(self) -> bool:
+        return bool(self.turns)
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.chains is not None or any(pair.label is not None for pair in self.pairs)
+
+    @property
+    def domain_name(self) -> str:
+        """The domain under which knowledge is mined and looked up."""
+        return self.domain or DEFAULT_DOMAIN

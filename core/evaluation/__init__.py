@@ -1,0 +1,1 @@
+"""Metrics, agreement and slices. Nothing here imports torch."""

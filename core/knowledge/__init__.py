@@ -1,0 +1,1 @@
+"""What the pair model knows about a mention beyond its text."""

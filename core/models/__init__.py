@@ -1,0 +1,1 @@
+"""Resolvers, and the encoder and training loop that they share."""

@@ -1,0 +1,1 @@
+"""The review paper's pair classifier and its baselines."""

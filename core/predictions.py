@@ -1,0 +1,63 @@
+"""What a resolver says about a pair, and why. Pages draw these and never see a model."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from core.documents import Span
+
+
+class WordWeight(NamedTuple):
+    """Attention on a word of the document."""
+
+    start: int
+    end: int
+    weight: float
+
+
+class PhraseWeight(NamedTuple):
+    """Attention on a knowledge phrase, with the source that it came from."""
+
+    phrase: str
+    source: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A resolver fills in the fields that it has.
+
+    `parts` are named scores, such as F_C, F_K and F_SK, that add up to the score before calibration.
+    `mention_words` and `anaphor_words` are the attention inside each span (eq. 6), the two contexts the attention over
+    the document (eq. 11), and `knowledge` the attention over the mention's phrases (eq. 14). `reasons` are plain
+    sentences, for resolvers that have rules in place of weights.
+    """
+
+    parts: dict[str, float] = field(default_factory=dict)
+    mention_words: tuple[WordWeight, ...] = ()
+    anaphor_words: tuple[WordWeight, ...] = ()
+    mention_context: tuple[WordWeight, ...] = ()
+    anaphor_context: tuple[WordWeight, ...] = ()
+    knowledge: tuple[PhraseWeight, ...] = ()
+    reasons: tuple[str, ...] = ()
+
+    def to_record(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Explanation":
+        words = ("mention_words", "anaphor_words", "mention_context", "anaphor_context")
+        return cls(
+            parts=record.get("parts", {}),
+            knowledge=tuple(map(PhraseWeight._make, record.get("knowledge", ()))),
+            reasons=tuple(record.get("reasons", ())),
+            **{name: tuple(map(WordWeight._make, record.get(name, ()))) for name in words},
+        )
+
+
+@dataclass(frozen=True)
+class Prediction:
+    mention: Span
+    anaphor: Span
+    probability: float
+    label: int
+    explanation: Explanation | None = None

@@ -1,0 +1,1 @@
+"""Corefdesk's public surface: the `corefdesk` command."""

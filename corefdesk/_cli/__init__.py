@@ -1,0 +1,1 @@
+"""The `corefdesk` command, one module per family of subcommands."""

@@ -1,0 +1,30 @@
+"""The entry point. Command modules import heavy libraries inside their functions, so that start-up stays quick."""
+
+import sys
+
+import typer
+
+from core.errors import CorefdeskError
+from corefdesk._cli import setup
+from corefdesk._cli.console import say
+
+app = typer.Typer(
+    help="Annotate coreference, train a model and analyse its errors.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (setup,):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except CorefdeskError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+        sys.exit(1)

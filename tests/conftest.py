@@ -1,0 +1,52 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", max_examples=50, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real corpora, which are not part of the project."""
+    folder = os.environ.get("COREFDESK_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("COREFDESK_DATA does not name a folder of corpora")
+    return Path(folder)
+
+
+class Command:
+    """Runs the installed `corefdesk` command in a process of its own."""
+
+    def run(self, *arguments):
+        result = subprocess.run([BIN / "corefdesk", *map(str, arguments)], capture_output=True, text=True, check=False)
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    def ok(self, *arguments):
+        result = self.run(*arguments)
+        assert result.returncode == 0, result.stderr
+        return result
+
+    def json(self, *arguments):
+        return json.loads(self.ok(*arguments, "--json").stdout)
+
+    def error(self, *arguments):
+        result = self.run(*arguments)
+        assert result.returncode != 0
+        return result.stderr
+
+
+@pytest.fixture(scope="session")
+def command():
+    return Command()
