@@ -1,11 +1,13 @@
 """The entry point. Command modules import heavy libraries inside their functions, so that start-up stays quick."""
 
+import importlib
+import pkgutil
 import sys
 
 import typer
 
 from core.errors import CorefdeskError
-from corefdesk._cli import setup
+from corefdesk import _cli
 from corefdesk._cli.console import say
 
 app = typer.Typer(
@@ -15,8 +17,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (setup,):
-    app.add_typer(module.app)
+for found in pkgutil.iter_modules(_cli.__path__):
+    if found.name != "main" and (
+        commands := getattr(importlib.import_module(f"{_cli.__name__}.{found.name}"), "app", None)
+    ):
+        app.add_typer(commands)
 
 
 def main() -> None:
