@@ -69,7 +69,12 @@ class Pair:
 
 @dataclass(frozen=True)
 class Judgement:
-    """One annotator's answer about a pair. `time` is ISO 8601; `hinted` says that a model's hint was on screen."""
+    """One annotator's answer about a pair.
+
+    `time` is ISO 8601. `hinted` says that a model's hint was on screen, and `check` that the document was served as a
+    check item. `basis` is the act that gave the answer: "pair" (asked directly), "entity", "new" or "not_referring"
+    (a choice for the anaphor), "implied" (by earlier answers) or "chains" (read off a finished document).
+    """
 
     annotator: str
     mention: Span
@@ -78,6 +83,20 @@ class Judgement:
     note: str = ""
     hinted: bool = False
     time: str | None = None
+    basis: str = "pair"
+    check: bool = False
+
+
+@dataclass(frozen=True)
+class ChainJudgement:
+    """One annotator's mentions and chains after an edit. Only `finished` ones claim to be complete."""
+
+    annotator: str
+    chains: tuple[Chain, ...]
+    finished: bool = True
+    hinted: bool = False
+    time: str | None = None
+    check: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,12 +112,22 @@ class Adjudication:
 
 
 @dataclass(frozen=True)
+class ChainAdjudication:
+    """A decision that settles a document's chains."""
+
+    adjudicator: str
+    chains: tuple[Chain, ...]
+    reason: str
+    time: str | None = None
+
+
+@dataclass(frozen=True)
 class Document:
     """A review or a thread.
 
     `chains` is None when the document is unlabelled and empty when it is labelled and has none. `singletons` says
     whether one-mention chains were labelled. `tokens` and `sentences` are a corpus's own. Threads that share a
-    `conversation` share a split. `judgements` and `adjudications` are histories, oldest first.
+    `conversation` share a split. The judgements and adjudications are histories, oldest first.
     """
 
     id: str
@@ -115,6 +144,8 @@ class Document:
     singletons: bool | None = None
     judgements: tuple[Judgement, ...] = ()
     adjudications: tuple[Adjudication, ...] = ()
+    chain_judgements: tuple[ChainJudgement, ...] = ()
+    chain_adjudications: tuple[ChainAdjudication, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     @property
