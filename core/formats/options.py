@@ -1,0 +1,22 @@
+"""The choices that a user can make about reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Whatever is None is detected.
+
+    `columns` maps a role (`core.formats.columns.ROLES`) to a table's column, or to None for "there is none".
+    `domain` and `genre` go to documents that have none. `splits` is a side table of ids and splits.
+    """
+
+    format: str | None = None
+    columns: Mapping[str, str | None] = field(default_factory=dict, hash=False)
+    domain: str | None = None
+    genre: str | None = None
+    splits: Path | None = None
+    encoding: str | None = None
+    skip_bad_rows: bool = False

@@ -1,0 +1,209 @@
+"""Reading documents from files, whatever their format."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from core.documents import Chain, Document, Span, Split
+from core.errors import InputError
+from core.formats.conversations import Post, ReplyTrees
+from core.formats.native import check_length
+from core.formats.options import ReadOptions
+from core.formats.registry import Format, all_formats, named_format
+from core.formats.report import BadRow, BadRowError, Report, quote
+from core.formats.side_table import SideTable
+from core.formats.sources import Source, find_sources
+from core.formats.table_documents import NoTextColumnError, open_table
+from core.formats.values import text_digest
+
+__all__ = ["BadRow", "BadRowError", "Preview", "ReadOptions", "Report", "all_formats", "preview", "read_documents"]
+
+_DEFAULTS = ReadOptions()
+_PREVIEW_POSTS = 2000
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The start of a file, or of the first file in a folder or zip.
+
+    For a table, `columns` are its columns and `roles` has a column or None for each role. `error` says why reading
+    cannot go on as the options stand, such as there being no text column; the user can then choose one.
+    """
+
+    format: str
+    title: str
+    columns: tuple[str, ...] = ()
+    roles: Mapping[str, str | None] = field(default_factory=dict)
+    documents: tuple[Document, ...] = ()
+    report: Report = field(default_factory=Report)
+    error: str | None = None
+
+
+def read_documents(
+    paths: Iterable[Path | str] | Path | str, options: ReadOptions = _DEFAULTS, report: Report | None = None
+) -> Iterator[Document]:
+    """The documents in files, folders and zips, each with an id of its own. Threads cut from posts come last.
+
+    Raises InputError, possibly after some documents; `report` is complete once the last has been taken.
+    """
+    named = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else dict.fromkeys(paths))]
+    return _read(named, options, report or Report())
+
+
+def preview(path: Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Preview:
+    """Raises InputError only if the file cannot be opened or is in no known format."""
+    options = replace(options, skip_bad_rows=True)
+    sources = find_sources([path], options, Report())  # Held in a name, so that a zip stays open after the loop.
+    for source in sources:
+        if found := _format_of(source):
+            break
+    else:
+        raise InputError(f"{path.name} holds no file in a format that Corefdesk reads.")
+    shown, documents = Preview(found.name, found.title), list[Document]()
+    try:
+        if found.name == "table":
+            table, roles = open_table(source)
+            shown = replace(shown, columns=table.columns, roles=roles)
+        documents.extend(islice(_read([path], options, shown.report, _PREVIEW_POSTS), limit))
+    except InputError as error:
+        shown = replace(shown, error=str(error))
+    return replace(shown, documents=tuple(documents))
+
+
+def _format_of(source: Source) -> Format | None:
+    """None for a file that is passed over: one in a folder or zip that is empty or in no known format."""
+    if not source.is_binary and not source.head.strip():
+        problem = "is empty."
+    elif source.options.format:
+        if not (source.found and source.is_binary and not source.is_workbook):
+            return named_format(source.options.format, all_formats())
+        problem = ""
+    elif found := next((found for found in all_formats() if found.detect(source)), None):
+        return found
+    else:
+        names = ", ".join(found.name for found in all_formats())
+        problem = f"is not in a format that Corefdesk recognises. If it is one of these, name it (--from): {names}."
+    if not source.found:
+        raise InputError(f"{source.name} {problem}")
+    source.report.warn("Files passed over, being empty or in no known format", source.name)
+    return None
+
+
+def _read(paths: list[Path], options: ReadOptions, report: Report, posts: int | None = None) -> Iterator[Document]:
+    side_table = SideTable(options.splits, report) if options.splits else None
+    corpus, count = _Corpus(options, report), 0
+    for file, line, document in _placed_documents(paths, options, report, posts):
+        try:
+            admitted = corpus.admit(side_table.apply(document, file) if side_table else document, file, line)
+        except InputError as error:
+            report.reject(BadRow(file, line, str(error)), options.skip_bad_rows)
+            continue
+        if admitted:
+            count += 1
+            yield admitted
+    if not count:
+        reasons = [*map(str, report.bad_rows), *report.warnings][:1]
+        raise InputError(" ".join([f"No documents were found in {', '.join(path.name for path in paths)}.", *reasons]))
+    if side_table:
+        side_table.check_used()
+
+
+def _placed_documents(
+    paths: list[Path], options: ReadOptions, report: Report, posts: int | None
+) -> Iterator[tuple[str, int, Document]]:
+    trees = ReplyTrees(options, report)
+    for source in find_sources(paths, options, report):
+        found = _format_of(source)
+        try:
+            for line, item in found.read(source) if found else ():
+                if not isinstance(item, Post):
+                    yield source.name, line, item
+                    continue
+                trees.add(item, source.name, line)
+                if len(trees) == posts:
+                    yield from trees.threads()
+                    return
+        except NoTextColumnError:
+            if not source.found:
+                raise
+            report.warn("Tables passed over, having no text column", source.name)
+    yield from trees.threads()
+
+
+class _Seen(NamedTuple):
+    file: str
+    line: int
+    fingerprint: int
+
+
+class _Corpus:
+    """Remembers a few numbers about each document, to find repeats without keeping the documents."""
+
+    def __init__(self, options: ReadOptions, report: Report) -> None:
+        self._options, self._report = options, report
+        self._ids: dict[str, _Seen] = {}
+        self._unnamed: Counter[str] = Counter()
+        self._texts: dict[str, Split | None] = {}
+        self._conversations: dict[str, Split] = {}
+
+    def admit(self, document: Document, file: str, line: int) -> Document | None:
+        check_length(document.text)
+        place, digest = f"{file}, line {line}", text_digest(document.text)
+        seen = _Seen(file, line, hash(document))
+        name = self._free_id(document.id, seen) if document.id else self._content_id(digest)
+        if name is None:
+            self._report.warn("Documents given twice, read once", place)
+            return None
+        self._ids[name] = seen
+        self._note_repeats(document, digest, place)
+        return replace(
+            document,
+            id=name,
+            domain=document.domain or self._options.domain,
+            genre=document.genre or self._options.genre,
+            chains=document.chains and self._distinct_mentions(document.chains, place),
+        )
+
+    def _content_id(self, digest: str) -> str:
+        while True:
+            self._unnamed[digest] += 1
+            name = digest if self._unnamed[digest] == 1 else f"{digest}-{self._unnamed[digest]}"
+            if name not in self._ids:
+                return name
+
+    def _free_id(self, name: str, seen: _Seen) -> str | None:
+        """Two files may well both number their documents from 1; one file may not use an id twice."""
+        while earlier := self._ids.get(name):
+            if earlier.fingerprint == seen.fingerprint:
+                return None
+            if earlier.file == seen.file and earlier.line != seen.line:
+                raise InputError(f"The id {quote(name)} is also on line {earlier.line}, for a different document.")
+            name = f"{seen.file}/{name}"
+            self._report.warn("Ids that an earlier file also uses, so the file's name is put in front", name)
+        return name
+
+    def _note_repeats(self, document: Document, digest: str, place: str) -> None:
+        split = document.split
+        if digest in self._texts:
+            self._report.warn("Documents that repeat an earlier text, all kept", place)
+            if split and self._texts[digest] not in (None, split):
+                self._report.warn("Repeated texts that the files put in different splits", place)
+        self._texts[digest] = self._texts.get(digest) or split
+        if split and document.conversation and self._conversations.setdefault(document.conversation, split) != split:
+            self._report.warn("Threads of one conversation that the files put in different splits", place)
+
+    def _distinct_mentions(self, chains: tuple[Chain, ...], place: str) -> tuple[Chain, ...]:
+        kept, spans = [], set[Span]()
+        for chain in chains:
+            mentions = tuple(dict.fromkeys(chain.mentions))
+            self._report.warn(
+                "Mentions listed twice in a chain, counted once", place, len(chain.mentions) - len(mentions)
+            )
+            self._report.warn("Mentions that are in more than one chain", place, len(spans.intersection(mentions)))
+            spans.update(mentions)
+            if mentions:
+                kept.append(replace(chain, mentions=mentions))
+        return tuple(kept)

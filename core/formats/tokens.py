@@ -1,0 +1,152 @@
+"""Between character offsets and the tokens that corpus formats count in. No parser is needed."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import regex
+
+from core.documents import Chain, Document, Span, Turn
+from core.formats.report import Tally
+from core.lexicon import HASHTAG, USERNAME
+
+_CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"
+_TOKEN = regex.compile(
+    rf"https?://\S*[\w/]|{HASHTAG.pattern}|{USERNAME.pattern}|(?<=\w){_CLITIC}|\d+(?:[.,:]\d+)+"
+    rf"|\w[^\WnN]*+(?:(?!{_CLITIC})[nN][^\WnN]*+)*+|\.{{2,}}|[!?]+|-{{2,}}|(?=\S)\X"
+)
+_SENTENCE_END = regex.compile(r"[.!?…]+")
+# Python splits words at these four separators too, though Unicode does not call them spaces.
+_WORD = regex.compile(r"[^\s\x1c-\x1f]+")
+
+
+class TokenSpan(NamedTuple):
+    """Token numbers within a document; `last` is included, as in every corpus format."""
+
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Tokenised:
+    """A document as a corpus format sees it. `chains` are in step with the document's, and may have lost mentions."""
+
+    tokens: list[Span]
+    words: list[str]
+    sentences: list[range]
+    turns: list[int | None]
+    speakers: list[str | None]
+    chains: list[list[TokenSpan]]
+
+
+def count_tokens(document: Document) -> int:
+    return len(document_tokens(document) if document.tokens is None else document.tokens)
+
+
+def document_tokens(document: Document) -> list[Span]:
+    """A document's own tokens or a light tokenisation, cut further wherever a mention or a turn starts or ends."""
+    text = document.text
+    if document.tokens is None:
+        found = (match.span() for match in _TOKEN.finditer(text))
+        tokens = [Span(*part.span()) for start, end in found for part in _WORD.finditer(text, start, end)]
+    else:
+        tokens = list(document.tokens)
+    cuts = sorted(
+        {at for chain in document.chains or () for mention in chain.mentions for at in mention}.union(
+            *(turn.span for turn in document.turns)
+        )
+    )
+    return [part for token in tokens for part in _cut(token, cuts, text)] if cuts else tokens
+
+
+def _cut(token: Span, cuts: list[int], text: str) -> list[Span]:
+    inside = cuts[bisect_right(cuts, token.start) : bisect_left(cuts, token.end)]
+    if not inside:
+        return [token]
+    parts = map(Span._make, pairwise([token.start, *inside, token.end]))
+    return [part for part in parts if part.of(text).strip()]
+
+
+def token_span(span: Span, starts: Sequence[int], ends: Sequence[int]) -> TokenSpan | None:
+    """The tokens that `span` touches."""
+    first, last = bisect_right(ends, span.start), bisect_left(starts, span.end) - 1
+    return TokenSpan(first, last) if first <= last else None
+
+
+def tokenise(document: Document, left_out: Tally) -> Tokenised:
+    tokens = [token for token in document_tokens(document) if token.of(document.text).strip()]
+    starts, ends = [token.start for token in tokens], [token.end for token in tokens]
+    chains = []
+    for chain in document.chains or ():
+        spans = {token_span(mention, starts, ends) for mention in chain.mentions}
+        chains.append(sorted(span for span in spans if span))
+        left_out.add("Mentions of spaces alone", document.id, len(set(chain.mentions)) - len(chains[-1]))
+    turns: list[int | None] = [None] * len(tokens)
+    for number, turn in enumerate(document.turns):
+        for index in range(bisect_left(starts, turn.start), bisect_left(starts, turn.end)):
+            turns[index] = number
+    words = [token.of(document.text) for token in tokens]
+    breaks = {0, len(tokens)} | {index for index in range(1, len(tokens)) if turns[index] != turns[index - 1]}
+    if document.sentences is None:
+        breaks |= _sentence_starts(document.text, tokens, words) - _inside_mentions(chains)
+    else:
+        breaks |= {bisect_left(starts, sentence.start) for sentence in document.sentences}
+    sentences = [range(first, end) for first, end in pairwise(sorted(breaks))]
+    speakers = [None if turn is None else document.turns[turn].speaker for turn in turns]
+    return Tokenised(tokens, words, sentences, turns, speakers, chains)
+
+
+def _sentence_starts(text: str, tokens: list[Span], words: list[str]) -> set[int]:
+    gaps = (text[before.end : after.start] for before, after in pairwise(tokens))
+    return {
+        index
+        for index, gap in enumerate(gaps, 1)
+        if gap and ("\n" in gap or "\r" in gap or _SENTENCE_END.fullmatch(words[index - 1]))
+    }
+
+
+def _inside_mentions(chains: list[list[TokenSpan]]) -> set[int]:
+    inside, reach = set[int](), 0
+    for first, last in sorted(span for chain in chains for span in chain):
+        inside.update(range(max(first + 1, reach), last + 1))
+        reach = max(reach, last + 1)
+    return inside
+
+
+class Word(NamedTuple):
+    """A token as a corpus format gives it. Neighbouring words with the same `turn` and `speaker` form one turn."""
+
+    form: str
+    speaker: str | None = None
+    turn: object = None
+    after: str | None = None
+
+
+def join_words(sentences: Iterable[Sequence[Word]]) -> Document:
+    """The text, tokens, sentences and turns. Unless a word says what comes after it, a space does, or a line break
+    between turns."""
+    kept = [sentence for sentence in sentences if sentence]
+    words = [word for sentence in kept for word in sentence]
+    parts, tokens, at = [], [], 0
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        usual = "" if following is None else " " if word[1:3] == following[1:3] else "\n"
+        after = usual if word.after is None else word.after
+        parts += [word.form, after]
+        tokens.append(Span(at, at + len(word.form)))
+        at += len(word.form) + len(after)
+    spans, first = [], 0
+    for sentence in kept:
+        spans.append(Span(tokens[first].start, tokens[first + len(sentence) - 1].end))
+        first += len(sentence)
+    turns = []
+    for (speaker, turn), group in groupby(zip(words, tokens, strict=True), key=lambda item: item[0][1:3]):
+        if speaker is not None or turn is not None:
+            inside = [token for _, token in group]
+            turns.append(Turn(inside[0].start, inside[-1].end, speaker))
+    return Document("", "".join(parts), turns=tuple(turns), tokens=tuple(tokens), sentences=tuple(spans))
+
+
+def character_chain(spans: Iterable[TokenSpan], tokens: Sequence[Span], kind: str | None = None) -> Chain:
+    return Chain(tuple(sorted(Span(tokens[first].start, tokens[last].end) for first, last in spans)), kind)
