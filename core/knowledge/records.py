@@ -1,0 +1,21 @@
+"""The version stamp on every stored form of knowledge."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from core.errors import InputError
+
+_FORMAT_VERSION = 1
+
+
+def stamp(kind: str, **fields: Any) -> dict[str, Any]:
+    return {"format": kind, "format_version": _FORMAT_VERSION, **fields}
+
+
+def check_stamp(kind: str, record: Mapping[str, Any]) -> None:
+    found = record.get("format"), record.get("format_version")
+    if found != (kind, _FORMAT_VERSION):
+        raise InputError(
+            f"Expected {kind} in format version {_FORMAT_VERSION}, and found {found[0]} in version {found[1]}. "
+            "Use the release of Corefdesk that wrote it, or build it again."
+        )
