@@ -53,7 +53,7 @@ class GeneralKnowledge:
         """
         found: defaultdict[str, dict[GeneralPhrase, tuple[int, bool, int]]] = defaultdict(dict)
         for trust, (subject, relation, other) in enumerate(self.triples):
-            name = "".join(filter(str.isalpha, relation.lower()))
+            name = relation_key(relation)
             if name.startswith("not") or name in ("antonym", "distinctfrom"):
                 continue  # The model sees no relation, so it would read a denial as a fact.
             first, second = GeneralPhrase(subject, name in _ACTION_FIRST), GeneralPhrase(other, name in _ACTION_SECOND)
@@ -78,6 +78,11 @@ class GeneralKnowledge:
     def from_record(cls, record: Mapping[str, Any]) -> "GeneralKnowledge":
         check_stamp(_FORMAT, record)
         return cls(tuple(map(Triple._make, record["triples"])))
+
+
+def relation_key(relation: str) -> str:
+    """The same for "/r/IsA", "IsA" and "is a"."""
+    return "".join(filter(str.isalpha, relation.removeprefix("/r/").lower()))
 
 
 def _closeness(entity: GeneralPhrase) -> dict[str, int]:
