@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from core.errors import InputError
 from core.knowledge.ranking import Cutoff, RankedPhrase, best_first, one_row_each
-from core.knowledge.words import keys_of
+from core.knowledge.words import fold, keys_of
 
 Action = Literal["pin", "block", "add"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -57,14 +57,14 @@ def select(
     action = {
         row: edit.action
         for row in ranked
-        if row.word in edits and (edit := edits[row.word].get(keys_of(row.phrase))) is not None
+        if (own := edits.get(fold(row.word))) and (edit := own.get(keys_of(row.phrase))) is not None
     }
     kept, _ = cutoff.split(row for row in ranked if action.get(row) != "block")
     chosen = one_row_each([*kept, *(row for row, done in action.items() if done != "block")])
     mined = set(map(keys_of, chosen))
     added = {
         key: edit.phrase
-        for word in [*keys_of(mention), *dict.fromkeys(row.word for row in ranked)]
+        for word in [*keys_of(mention), *dict.fromkeys(fold(row.word) for row in ranked)]
         for key, edit in edits.get(word, {}).items()
         if edit.action != "block" and key not in mined
     }

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import regex
 
-from core.knowledge.words import is_mention_word
+from core.knowledge.words import is_mention_word, word_set
 from core.parses import Parse
 
 # A word with a letter in it, or a model number.
 _CONTENT = regex.compile(r"[#@]?(?=.*\p{L}|\d{3,5}$)[\p{L}\p{N}][\p{L}\p{M}\p{N}_]{1,29}")
-_EMPTY_WORDS = frozenset({"be", "have", "do", "one", "ve", "ll", "re", "nt", "don", "dont", "didn", "doesn", "isn"})
+_EMPTY_WORDS = word_set("be have do one etc ve ll re nt don dont didn doesn isn")
 _NOUNS = ("NOUN", "PROPN")
 
 

@@ -4,7 +4,7 @@ A sentence gives clues. Whether a compound is a link depends on how the whole do
 kettle" is one, while "kettle lid" and "Kestrel warranty" are not.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -14,16 +14,19 @@ from core.parses import Parse
 _NOUNS = ("NOUN", "PROPN")
 # Nouns that judge or locate a thing and do not classify it: "the lid is a joke", "this time".
 _NOT_KINDS = word_set(
-    "addition advantage amount bargain benefit bit bonus breeze buy challenge choice con day deal disappointment "
-    "downside drawback dream example experience fan gift hassle idea improvement investment issue item joke junk kind "
-    "lot matter mess mistake money month morning must nightmare one option pain part piece pleasure plus point "
-    "present price pro problem product purchase purpose reason replacement review size snap sort steal step stuff "
-    "thing time touch type unit upgrade value waste way week winner year"
+    "addition advantage amount annoyance bargain beauty benefit bit bonus breeze bunch buy challenge choice con "
+    "couple day deal disappointment disaster downside drawback dream dud example experience fact factor fan feature "
+    "gem gift hassle hit idea improvement investment issue item joke junk keeper kind lemon lot matter mess mistake "
+    "money month morning must nightmare one option pain part piece pleasure plus point present price pro problem "
+    "product purchase purpose reason replacement review rip shame size snap sort steal step stuff surprise thing time "
+    "ton touch type unit upgrade value waste way week winner year"
 )
-# A noun names the domain's product if "this ..." picks it at least this often, as a share of the likeliest noun's.
+# Reviews point at their product ("this kettle"), so that counts for much more than a plain use of the noun.
+_PLAIN_USE = 0.05
+# A noun names the product if it has this share of the most salient noun's weight.
 _PRODUCT_SHARE = 0.15
-# A word that modifies a product's name at least this often, as a share of its uses, is taken for a make or a model.
-_MAKE_SHARE = 0.25
+_HABIT_SHARE = 0.25
+_MOST_KINDS = 3
 
 
 class Clue(NamedTuple):
@@ -78,14 +81,26 @@ def _is_indefinite(parse: Parse, noun: int) -> bool:
     return any(parse.word(child).lower() in ("a", "an") for child in parse.children[noun])
 
 
-def accept_links(clues: Iterable[Clue], usage: Usage) -> dict[str, set[str]]:
-    """Each folded word's kinds."""
-    pointed_at = {word: count for word, count in usage.pointed_at.items() if word not in _NOT_KINDS}
-    least = _PRODUCT_SHARE * max(pointed_at.values(), default=0)
-    links: dict[str, set[str]] = {}
-    for (word, kind, stated), count in Counter(clues).items():
-        is_name = 2 * usage.names[word] >= usage.nouns[word]
-        is_product = pointed_at.get(fold(kind), 0) >= least
-        if word != fold(kind) and (stated or (is_product and (is_name or count >= _MAKE_SHARE * usage.nouns[word]))):
-            links.setdefault(word, set()).add(kind)
-    return links
+def accept_links(clues: Iterable[Clue], usage: Usage, word_uses: Mapping[str, int]) -> dict[str, list[str]]:
+    """Each folded word's kinds, the best attested first.
+
+    A clue needs two of four signs: it is stated outright; the word is a name; the word habitually comes with this
+    kind; the kind is what the domain's reviews are about.
+    """
+    salience = {
+        noun: usage.pointed_at[noun] + _PLAIN_USE * count
+        for noun, count in usage.nouns.items()
+        if noun not in _NOT_KINDS
+    }
+    least = _PRODUCT_SHARE * max(salience.values(), default=0)
+    attested: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (word, kind, stated), count in sorted(Counter(clues).items()):
+        key, uses = fold(kind), word_uses[word]
+        is_product = salience.get(key, 0) >= least
+        kind_is_name = 2 * usage.names[key] > usage.nouns[key]
+        # One meeting is no habit, unless it is with the product or said outright.
+        habitual = count >= _HABIT_SHARE * uses and (count > 1 or is_product or stated)
+        signs = stated + (2 * usage.names[word] >= uses) + habitual + is_product
+        if signs >= 2 and word != key and word not in _NOT_KINDS and (is_product or not kind_is_name):
+            attested[word][kind] += count + is_product
+    return {word: [kind for kind, _ in kinds.most_common(_MOST_KINDS)] for word, kinds in attested.items()}

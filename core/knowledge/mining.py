@@ -13,7 +13,7 @@ from core.knowledge.extraction import content_words, phrases_in
 from core.knowledge.kinds import Clue, Usage, accept_links, clues_in
 from core.knowledge.ranking import RankedPhrase, best_first
 from core.knowledge.records import check_stamp, stamp
-from core.knowledge.words import fold, is_mention_word, keys_of
+from core.knowledge.words import fold, is_mention_word, is_name_word, keys_of
 from core.parses import Parse
 
 _FORMAT = "mined knowledge"
@@ -38,12 +38,14 @@ class MinedDomain:
 
     Shards add: `a + b` equals mining both sets of documents at once. Co-occurrence is counted when a word is ranked,
     so the size is linear in the text. `forms` maps the inflections that `fold` cannot undo to their keys.
+    `passing` counts the documents that hold a word only as another part of speech ("like" as a preposition).
     """
 
     documents: tuple[str, ...] = ()
     sentences: tuple[_Sentence, ...] = ()
     usage: Usage = field(default_factory=lambda: Usage(Counter(), Counter(), Counter()))
     forms: frozenset[tuple[str, str]] = frozenset()
+    passing: Counter[str] = field(default_factory=Counter)
 
     def __add__(self, other: "MinedDomain") -> "MinedDomain":
         offset = len(self.documents)
@@ -52,20 +54,23 @@ class MinedDomain:
             self.sentences + tuple(row._replace(document=row.document + offset) for row in other.sentences),
             Usage(*(mine + theirs for mine, theirs in zip(self.usage, other.usage, strict=True))),
             self.forms | other.forms,
+            self.passing + other.passing,
         )
 
     def mention_words(self, mention: str) -> list[str]:
-        """The keys for a typed mention: the words that this domain mostly uses as nouns or names, else any it has."""
+        """A typed mention's words as this domain spells them: those that it mostly uses as nouns or names, else any."""
         keys = [key if key in self._postings else self._forms.get(key, key) for key in keys_of(mention)]
         known = [key for key in dict.fromkeys(keys) if key in self._postings]
-        return [key for key in known if 2 * self.usage.nouns[key] >= len(self._postings[key])] or known
+        nouns = [key for key in known if 2 * self.usage.nouns[key] >= self._uses(key)]
+        return [self._spelling[key] for key in nouns or known]
 
     def rank(self, mention: str) -> list[RankedPhrase]:
         """Every phrase of every word of a typed mention, best first. `Cutoff.split` filters them."""
         return sorted(chain.from_iterable(map(self.rank_word, self.mention_words(mention))), key=best_first)
 
-    def rank_word(self, key: str, min_count: int = 1) -> list[RankedPhrase]:
-        """A folded word's kind-of links, and its phrases that reach `min_count`, in no order."""
+    def rank_word(self, word: str, min_count: int = 1) -> list[RankedPhrase]:
+        """A word's kind-of links, and its phrases that reach `min_count`, in no order."""
+        key = word if word in self._postings else fold(word)
         counts = Counter(chain.from_iterable(self._phrases[number] for number in self._postings.get(key, ())))
         for phrase in self._containing.get(key, ()):
             del counts[phrase]
@@ -75,7 +80,7 @@ class MinedDomain:
         for phrase, count in counts.items():
             if count >= min_count or phrase in kinds:
                 tf, idf = count / most, self._idf[phrase]  # eq. 1, 2
-                rows.append(RankedPhrase(key, phrase, count, tf, idf, tf * idf, phrase in kinds))  # eq. 3
+                rows.append(RankedPhrase(word, phrase, count, tf, idf, tf * idf, phrase in kinds))  # eq. 3
         return rows
 
     def examples(self, row: RankedPhrase, limit: int = 3) -> list[Example]:
@@ -83,11 +88,11 @@ class MinedDomain:
 
         def order(sentence: _Sentence) -> tuple[bool, int]:
             shows = row.kind_of and any(
-                clue.word == row.word and self._spelling[clue.kind] == row.phrase for clue in sentence.clues
+                clue.word == fold(row.word) and self._spelling[clue.kind] == row.phrase for clue in sentence.clues
             )
             return not shows, abs(len(sentence.text) - _READABLE_CHARACTERS)
 
-        both = (self.sentences[n] for n in self._postings.get(row.word, ()) if row.phrase in self._phrases[n])
+        both = (self.sentences[n] for n in self._postings.get(fold(row.word), ()) if row.phrase in self._phrases[n])
         distinct = {sentence.text: sentence for sentence in both}
         return [Example(self.documents[s.document], s.text) for s in sorted(distinct.values(), key=order)[:limit]]
 
@@ -107,6 +112,7 @@ class MinedDomain:
             sentences=sentences,
             usage=self.usage._asdict(),
             forms=sorted(self.forms),
+            passing=self.passing,
         )
 
     @classmethod
@@ -118,7 +124,11 @@ class MinedDomain:
             for document, text, phrases, clues in record["sentences"]
         )
         usage = Usage(**{name: Counter(counts) for name, counts in record["usage"].items()})
-        return cls(tuple(record["documents"]), tuple(sentences), usage, frozenset(map(tuple, record["forms"])))
+        forms = frozenset(map(tuple, record["forms"]))
+        return cls(tuple(record["documents"]), tuple(sentences), usage, forms, Counter(record["passing"]))
+
+    def _uses(self, key: str) -> int:
+        return len(self._postings[key]) + self.passing[key]
 
     @cached_property
     def _frequency(self) -> Counter[str]:
@@ -161,14 +171,13 @@ class MinedDomain:
     @cached_property
     def _idf(self) -> dict[str, float]:
         document_of = [sentence.document for sentence in self.sentences].__getitem__
-        return {
-            self._spelling[key]: math.log(len(self.documents) / len(set(map(document_of, numbers))))
-            for key, numbers in self._postings.items()
-        }
+        holding = {key: len(set(map(document_of, found))) + self.passing[key] for key, found in self._postings.items()}
+        return {self._spelling[key]: math.log(len(self.documents) / count) for key, count in holding.items()}
 
     @cached_property
-    def _kinds(self) -> dict[str, set[str]]:
-        return accept_links(chain.from_iterable(sentence.clues for sentence in self.sentences), self.usage)
+    def _kinds(self) -> dict[str, list[str]]:
+        clues = chain.from_iterable(sentence.clues for sentence in self.sentences)
+        return accept_links(clues, self.usage, {key: self._uses(key) for key in self._postings})
 
     @cached_property
     def _forms(self) -> dict[str, str]:
@@ -195,14 +204,18 @@ class _Miner:
         self._sentences: list[_Sentence] = []
         self._usage = Usage(Counter(), Counter(), Counter())
         self._forms: set[tuple[str, str]] = set()
+        self._passing: Counter[str] = Counter()
 
     def add(self, document_id: str, parse: Parse) -> None:
+        passing = {fold(token.lemma) for token in parse.tokens}
         for sentence in parse.sentences:
             if words := content_words(parse, sentence):
                 text = parse.text[parse.tokens[sentence[0]].start : parse.tokens[sentence[-1]].end]
                 phrases = tuple(dict.fromkeys(phrases_in(parse, words)))
                 self._sentences.append(_Sentence(len(self._documents), text, phrases, tuple(clues_in(parse, words))))
                 self._count_uses(parse, words)
+                passing.difference_update(map(fold, words.values()))
+        self._passing.update(sorted(filter(str.isalnum, passing)))
         self._documents.append(document_id)
 
     def _count_uses(self, parse: Parse, words: Mapping[int, str]) -> None:
@@ -212,10 +225,11 @@ class _Miner:
                 self._forms.add((form, key))
             if is_mention_word(parse, index):
                 self._usage.nouns[key] += 1
-                if parse.tokens[index].pos != "NOUN":
+                if is_name_word(parse, index):
                     self._usage.names[key] += 1
                 if (children := parse.children[index]) and parse.word(children[0]).lower() in ("this", "these"):
                     self._usage.pointed_at[key] += 1
 
     def finish(self) -> MinedDomain:
-        return MinedDomain(tuple(self._documents), tuple(self._sentences), self._usage, frozenset(self._forms))
+        documents, sentences = tuple(self._documents), tuple(self._sentences)
+        return MinedDomain(documents, sentences, self._usage, frozenset(self._forms), self._passing)

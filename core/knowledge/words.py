@@ -8,10 +8,12 @@ from core.documents import Span
 from core.parses import Parse
 
 _WORD = regex.compile(r"[#@]?\w+(?:[.'’]\w+)*")
+_MODEL_NUMBER = regex.compile(r"\p{L}+\d\w*")
 _POSSESSIVE = regex.compile(r"['’]s?$")
 _IRREGULAR = {
     "children": "child", "feet": "foot", "knives": "knife", "lense": "lens", "lenses": "lens", "men": "man",
     "mice": "mouse", "movies": "movie", "shelves": "shelf", "teeth": "tooth", "wives": "wife", "women": "woman",
+    "bonuses": "bonus", "buses": "bus", "viruses": "virus",
 }  # fmt: skip
 _NOT_PLURAL = frozenset({"goods", "lens", "means", "news", "series", "species"})
 _NOT_NAMES = ("CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME")
@@ -41,10 +43,16 @@ def keys_of(text: str) -> tuple[str, ...]:
 
 def is_mention_word(parse: Parse, index: int) -> bool:
     """A noun, or a content word of a name (section 3.1)."""
+    return parse.tokens[index].pos == "NOUN" or is_name_word(parse, index)
+
+
+def is_name_word(parse: Parse, index: int) -> bool:
+    """The tagger has no class (X) for many makes and models, and scatters model numbers over several."""
     token = parse.tokens[index]
-    if token.pos in ("NOUN", "PROPN"):
+    if token.pos in ("PROPN", "X"):
         return True
-    return bool(token.entity) and not token.entity.endswith(_NOT_NAMES) and token.pos in ("ADJ", "NUM", "VERB", "X")
+    named = bool(token.entity) and not token.entity.endswith(_NOT_NAMES)
+    return token.pos in ("NOUN", "ADJ", "NUM", "VERB") and (named or bool(_MODEL_NUMBER.fullmatch(token.lemma)))
 
 
 def mention_keys(parse: Parse, mention: Span) -> tuple[str, ...]:
@@ -56,7 +64,7 @@ def mention_keys(parse: Parse, mention: Span) -> tuple[str, ...]:
     words = [
         index
         for index in parse.indices(mention)
-        if is_mention_word(parse, index) or (index == head and parse.tokens[index].pos in ("ADJ", "NUM", "VERB", "X"))
+        if is_mention_word(parse, index) or (index == head and parse.tokens[index].pos in ("ADJ", "NUM", "VERB"))
     ]
     words.sort(key=lambda index: (index > head, abs(index - head)))
     return tuple(dict.fromkeys(key for index in words for key in keys_of(parse.tokens[index].lemma) if key != "one"))
