@@ -26,12 +26,12 @@ class _Quota(NamedTuple):
     floor: float
 
 
-# Set on the training and dev reviews, where the share of positives falls below 1% past these.
-_FOR_IT = _Quota(10, 0.0)
+# Set on the training and dev reviews. `python -m benchmarks.proposals` shows the cost of a change.
+_FOR_IT = _Quota(10, -2.0)
 _FOR_OTHER_PRONOUN = _Quota(5, -math.inf)
-_FOR_PRODUCT = _Quota(7, 1.0)
+_FOR_PRODUCT = _Quota(8, -2.0)
 _FOR_THAT_OR_NAME = _Quota(2, 0.0)
-_FOR_DESCRIPTION = _Quota(2, 4.5)
+_FOR_DESCRIPTION = _Quota(2, 2.0)
 
 MAX_PER_ANAPHOR = _SAME_HEAD + _FOR_IT.most
 
