@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 
+from core.corpora.disjoint_sets import DisjointSets
 from core.documents import SPLITS, Document, Split
 from core.formats.values import text_digest
 
@@ -25,8 +26,8 @@ def with_splits(documents: Iterable[Document]) -> list[Document]:
     """
     listed = list(documents)
     groups = _groups(listed)
-    given: dict[int, Split] = {}
-    keys: dict[int, str] = {}
+    given: dict[str, Split] = {}
+    keys: dict[str, str] = {}
     for group, document in zip(groups, listed, strict=True):
         if document.split:
             given[group] = max(given.get(group, "train"), document.split, key=SPLITS.index)
@@ -51,18 +52,9 @@ def _hashed(key: str) -> Split:
     return "train" if tenth < 8 else "dev" if tenth == 8 else "test"
 
 
-def _groups(documents: list[Document]) -> list[int]:
-    """Union-find over the documents' links."""
-    leaders = list(range(len(documents)))
-
-    def leader(index: int) -> int:
-        while leaders[index] != index:
-            leaders[index] = leaders[leaders[index]]
-            index = leaders[index]
-        return index
-
-    first: dict[str, int] = {}
-    for index, document in enumerate(documents):
-        for link in (text_digest(document.text.casefold()), _key(document)):
-            leaders[leader(index)] = leader(first.setdefault(link, index))
-    return [leader(index) for index in range(len(documents))]
+def _groups(documents: list[Document]) -> list[str]:
+    linked = DisjointSets[str]()
+    keys = [_key(document) for document in documents]
+    for key, document in zip(keys, documents, strict=True):
+        linked.join(key, text_digest(document.text.casefold()))
+    return [linked.leader(key) for key in keys]

@@ -37,6 +37,7 @@ ROLES = tuple(_NAMES)
 PAIR_ROLES = ROLES[ROLES.index("mention") :]
 KNOWN_KEYS = frozenset(key for keys in _KEYS.values() for key in keys)
 _PROSE_WORDS = 4
+_TITLE_ROWS = 20
 
 Roles = dict[str, str | None]
 
@@ -55,6 +56,24 @@ def find_column(columns: Sequence[str], *names: str) -> str | None:
 
 def named_column(columns: Sequence[str], role: str) -> str | None:
     return find_column(columns, *_KEYS[role])
+
+
+def known_names(row: Iterable[object], known: frozenset[str]) -> int:
+    return len(known & {column_key(cell) for cell in row if isinstance(cell, str) and len(cell) < 80})
+
+
+def header_index(rows: Sequence[Sequence[str]], known: frozenset[str]) -> int:
+    """Where the header is, under any title: the first row with most `known` names, or else the first full row."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = sorted(filled)[len(filled) // 2]
+    top = range(min(len(rows), _TITLE_ROWS))
+    counts = [known_names(rows[index], known) for index in top]
+    if max(counts) > 1:
+        return counts.index(max(counts))
+    full = next((index for index in top if filled[index] >= usual), 0)
+    # A title or a cell of data can read "Reviews" too. A header is as wide as a table, and no full row is above it.
+    named = next((index for index in top if counts[index] and filled[index] >= min(usual, 2)), None)
+    return named if named is not None and (named <= full or usual <= 2) else full
 
 
 def is_pair_table(roles: Mapping[str, str | None]) -> bool:

@@ -73,9 +73,10 @@ class ReplyTrees:
             while path[-1] in parents:
                 path.append(parents[path[-1]])
             thread = _thread([self._posts[post].post for post in reversed(path)])
-            if thread.text:
-                conversation, (_, file, line) = conversations[leaf], self._posts[leaf]
-                yield file, line, replace(thread, conversation=conversation, split=splits.get(conversation))
+            conversation, placed = conversations[leaf], self._posts[leaf]
+            if not thread.text:
+                self._report.warn("Threads with no text, such as a picture alone", placed.place)
+            yield placed.file, placed.line, replace(thread, conversation=conversation, split=splits.get(conversation))
 
     def _bad_row(self, placed: _Placed, message: str) -> None:
         self._report.reject(BadRow(placed.file, placed.line, message), self._options.skip_bad_rows)

@@ -18,6 +18,7 @@ _MARKS = (
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # Stands for bytes that did not decode. No strict decoder yields a lone surrogate, so it cannot be the file's own.
 UNDECODABLE = "\udcff"
+NOT_DECODED = "Some bytes are not in the file's encoding. Save the file as UTF-8, or name its encoding (--encoding)."
 MARK_UNDECODABLE = "corefdesk.mark"
 codecs.register_error(MARK_UNDECODABLE, lambda error: (UNDECODABLE, getattr(error, "end", 0)))
 

@@ -4,21 +4,21 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from core.errors import InputError
 from core.formats import limits
-from core.formats.decoding import UNDECODABLE, storable
+from core.formats.decoding import NOT_DECODED, UNDECODABLE, storable
 
-# The line, the reason, and whether the rest of the file can still be read.
-OnError = Callable[[int, str, bool], None]
+# What a fault costs: one value, the unfinished last line, or the rest of the file.
+Damage = Literal["value", "last line", "rest"]
+OnError = Callable[[int, str, Damage], None]
 
 # A Twitter archive assigns its array to a JavaScript variable.
 _START = re.compile(r'\s*(?P<script>(?:window\.[\w.]+|Grailbird\.[\w.]+)\s*=\s*)?(?=\{\s*["}]|\[\s*(?:[\[{"\]]|$))')
 _BETWEEN = re.compile(r"[\s,;]*")
 _DECODER = json.JSONDecoder(strict=False)
 _CHUNK = 2**16
-NOT_DECODED = "Some bytes are not in the file's encoding. Save the file as UTF-8, or name its encoding (--encoding)."
 
 
 def looks_like_json(head: str) -> bool:
@@ -66,19 +66,19 @@ def _too_long() -> str:
 
 
 def _by_line(stream: IO[str], on_error: OnError) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(iter(lambda: stream.readline(limits.RECORD_CHARACTERS), ""), 1):
-        if len(line) == limits.RECORD_CHARACTERS:
-            on_error(number, _too_long(), False)
+    for number, raw in enumerate(iter(lambda: stream.readline(limits.RECORD_CHARACTERS), ""), 1):
+        if len(raw) == limits.RECORD_CHARACTERS:
+            on_error(number, _too_long(), "rest")
         # Files that were joined end to end have a byte-order mark at each seam.
-        if not (line := line.strip().lstrip("\ufeff").removesuffix(",")):
+        if not (line := raw.strip().lstrip("\ufeff").removesuffix(",")):
             continue
         if UNDECODABLE in line:
-            on_error(number, NOT_DECODED, True)
+            on_error(number, NOT_DECODED, "value")
             continue
         try:
             value = _DECODER.decode(line)
         except (ValueError, RecursionError) as error:
-            on_error(number, _reason(error), True)
+            on_error(number, _reason(error), "value" if raw.endswith("\n") else "last line")
         else:
             yield number, value
 
@@ -106,10 +106,10 @@ class _Scanner:
             if self._buffer.find(UNDECODABLE, self._at, end) < 0:
                 yield self._line, value
             else:
-                self._on_error(self._line, NOT_DECODED, True)
+                self._on_error(self._line, NOT_DECODED, "value")
             self._advance(end)
         if in_array:
-            self._on_error(self._line, "The file ends before its JSON array is closed; it may be cut short.", True)
+            self._on_error(self._line, "The file ends before its JSON array is closed; it may be cut short.", "value")
 
     def _advance(self, to: int) -> None:
         self._line += self._buffer.count("\n", self._at, to)
@@ -118,7 +118,7 @@ class _Scanner:
     def _extend(self) -> bool:
         rest = self._buffer[self._at :]
         if len(rest) >= limits.RECORD_CHARACTERS:
-            self._on_error(self._line, _too_long(), False)
+            self._on_error(self._line, _too_long(), "rest")
         if more := self._stream.read(max(_CHUNK, 3 * len(rest))):
             self._buffer, self._at = rest + more, 0
         return bool(more)
@@ -140,7 +140,7 @@ class _Scanner:
                     continue
                 line = self._line + self._buffer.count("\n", self._at, error.pos)
                 # A value that is cut short is the last one, so skipping it loses no other.
-                self._on_error(line, _reason(error), cut)
+                self._on_error(line, _reason(error), "value" if cut else "rest")
             except (ValueError, RecursionError) as error:
-                self._on_error(self._line, _reason(error), False)
+                self._on_error(self._line, _reason(error), "rest")
             return None

@@ -261,8 +261,12 @@ def _adjudication(record: Mapping[str, Any], text: str) -> Adjudication:
 
 def _detect(source: Source) -> bool:
     """Objects with a text and no field of ours may be a table's rows instead, such as posts with a parent."""
-    names = {name for record in source.first_records for name in record}
-    return bool(names & _OWN_FIELDS) or ("text" in names and not source.options.columns and not has_table_roles(names))
+    records, chosen = source.first_records, set(filter(None, source.options.columns.values()))
+    if not records:  # Reading will say what is wrong with it.
+        return source.suffix in (".json", ".jsonl", ".ndjson", ".jsonlines") and not source.is_binary
+    names = {name for record in records for name in record}
+    has_text = "text" in names and not all(isinstance(record.get("text"), list | dict) for record in records)
+    return bool(names & _OWN_FIELDS) or (has_text and not chosen & names and not has_table_roles(names))
 
 
 def read(source: Source) -> Items:
@@ -298,6 +302,6 @@ FORMATS = (
         write,
         extensions=(".jsonl", ".ndjson"),
         holds=FIELDS | {"extra", "kind", "probability"},
-        rank=1,
+        rank=2,
     ),
 )

@@ -32,7 +32,7 @@ class _Rows:
 
 
 def read_pairs(source: Source, table: Table, roles: Roles) -> Iterator[tuple[int, Document]]:
-    columns = roles | {name: find_column(table.columns, name) for name in ("note", "hinted", "time")}
+    columns = roles | {name: find_column(table.columns, name) for name in ("note", "hinted", "time", "basis", "check")}
     groups: dict[tuple[str, str], _Rows] = {}
     for line, cells in table.rows:
         values = {role: cells[column] for role, column in columns.items() if column}
@@ -92,13 +92,17 @@ def _judgement(values: Mapping[str, str], mention: Span, anaphor: Span) -> Judge
         return None
     if annotator is None:
         raise InputError("The row has a label but no annotator.")
-    hinted, time = parse_answer(values.get("hinted")) == "yes", values.get("time", "").strip() or None
-    return Judgement(annotator, mention, anaphor, answer, values.get("note", ""), hinted, time)
+    hinted, check = (values.get(name, "").strip().lower() in ("1", "true", "yes") for name in ("hinted", "check"))
+    time, basis = values.get("time", "").strip() or None, values.get("basis", "").strip() or "pair"
+    return Judgement(annotator, mention, anaphor, answer, values.get("note", ""), hinted, time, basis, check)
 
 
 def _span(values: Mapping[str, str], side: str, text: str) -> Span:
+    return cell_span(text, side, *(values.get(name, "") for name in (side, f"{side}_start", f"{side}_end")))
+
+
+def cell_span(text: str, side: str, words: str, start: str, end: str = "") -> Span:
     """From offsets, from the words, or from both, which must then agree."""
-    words, start, end = values.get(side, ""), values.get(f"{side}_start", ""), values.get(f"{side}_end", "")
     if not start.strip():
         offsets = _OFFSETS.fullmatch(words.strip())
         if offsets and words.strip() not in text:

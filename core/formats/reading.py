@@ -17,6 +17,7 @@ from core.formats.report import BadRow, BadRowError, Report, quote
 from core.formats.side_table import SideTable
 from core.formats.sources import Source, find_sources
 from core.formats.table_documents import NoTextColumnError, open_table
+from core.formats.table_documents import read as read_table_documents
 from core.formats.values import text_digest
 
 __all__ = ["BadRow", "BadRowError", "Preview", "ReadOptions", "Report", "all_formats", "preview", "read_documents"]
@@ -56,21 +57,33 @@ def read_documents(
 def preview(path: Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Preview:
     """Raises InputError only if the file cannot be opened or is in no known format."""
     options = replace(options, skip_bad_rows=True)
-    sources = find_sources([path], options, Report())  # Held in a name, so that a zip stays open after the loop.
-    for source in sources:
-        if found := _format_of(source):
-            break
-    else:
-        raise InputError(f"{path.name} holds no file in a format that Corefdesk reads.")
-    shown, documents = Preview(found.name, found.title), list[Document]()
+    shown, documents = _first_readable(path, options), list[Document]()
     try:
-        if found.name == "table":
-            table, roles = open_table(source)
-            shown = replace(shown, columns=table.columns, roles=roles)
         documents.extend(islice(_read([path], options, shown.report, _PREVIEW_POSTS), limit))
     except InputError as error:
         shown = replace(shown, error=str(error))
     return replace(shown, documents=tuple(documents))
+
+
+def _first_readable(path: Path, options: ReadOptions) -> Preview:
+    """A table with no text column is shown only if there is nothing else."""
+    textless = None
+    for source in find_sources([path], options, Report()):
+        if not (found := _format_of(source)):
+            continue
+        if found.read is not read_table_documents:
+            return Preview(found.name, found.title)
+        try:
+            table, roles = open_table(source)
+        except InputError:  # Reading the documents meets it again and reports it.
+            return Preview(found.name, found.title)
+        shown = Preview(found.name, found.title, table.columns, roles)
+        if roles["text"]:
+            return shown
+        textless = textless or shown
+    if not textless:
+        raise InputError(f"{path.name} holds no file in a format that Corefdesk reads.")
+    return textless
 
 
 def _format_of(source: Source) -> Format | None:

@@ -15,8 +15,15 @@ from typing import IO, Any
 
 from core.errors import InputError
 from core.formats import limits
-from core.formats.decoding import MARK_UNDECODABLE, checked_encoding, detect_encoding, storable
-from core.formats.json_values import looks_like_json, read_values
+from core.formats.decoding import (
+    MARK_UNDECODABLE,
+    NOT_DECODED,
+    UNDECODABLE,
+    checked_encoding,
+    detect_encoding,
+    storable,
+)
+from core.formats.json_values import Damage, looks_like_json, read_values
 from core.formats.options import ReadOptions
 from core.formats.report import BadRow, BadRowError, Report
 
@@ -82,21 +89,31 @@ class Source:
                     )
                 yield number, line.replace("\0", "\ufffd")
 
-    def records(self, on_bad_row: Callable[[int, str], None] | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
-        """The JSON objects in the file, each with its line."""
-        bad_row = on_bad_row or self.bad_row
+    def records(self, *, may_be_cut: bool = False) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The JSON objects in the file, each with its line.
 
-        def on_error(line: int, reason: str, can_go_on: bool) -> None:
-            if not can_go_on:
+        A capture of a stream `may_be_cut` in the middle of its last record. That is a warning and not a bad row.
+        """
+
+        def on_error(line: int, reason: str, damage: Damage) -> None:
+            if damage == "rest":
                 raise InputError(f"{self.place(line)}: {reason} Nothing after it can be read until it is corrected.")
-            bad_row(line, reason)
+            if damage == "last line" and may_be_cut:
+                self.warn("Files whose last line is cut short and was passed over", line)
+            else:
+                self.bad_row(line, reason)
 
         with self.open_text() as stream:
             for line, value in read_values(stream, self.head, on_error):
                 if isinstance(value, dict):
                     yield line, value
                 else:
-                    bad_row(line, 'This is not a JSON object such as {"text": "…"}.')
+                    self.bad_row(line, 'This is not a JSON object such as {"text": "…"}.')
+
+    def quiet(self) -> "Source":
+        """The same file, for a look ahead that reports nothing."""
+        options = replace(self.options, encoding=None if self.is_binary else self._encoding, skip_bad_rows=True)
+        return replace(self, options=options, report=Report())
 
     @cached_property
     def first_records(self) -> list[dict[str, Any]]:
@@ -104,7 +121,7 @@ class Source:
         if self.is_binary or not looks_like_json(self.head):
             return []
         try:
-            return [record for _, record in islice(self.records(lambda *_: None), 5)]
+            return [record for _, record in islice(self.quiet().records(), 5)]
         except InputError:  # Reading proper reports it.
             return []
 
@@ -169,6 +186,11 @@ class LineError(InputError):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
+
+
+def check_decoded(line: int, text: str) -> None:
+    if UNDECODABLE in text:
+        raise LineError(line, NOT_DECODED)
 
 
 def check_unpacked(name: str, unpacked_bytes: int, packed_bytes: int) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -14,10 +14,9 @@ from core.formats.conversations import Post
 from core.formats.decoding import storable
 from core.formats.json_values import looks_like_json
 from core.formats.native import FIELDS
-from core.formats.options import ReadOptions
 from core.formats.pair_rows import read_pairs
 from core.formats.registry import Format, Items
-from core.formats.report import Report, quote
+from core.formats.report import quote
 from core.formats.sources import Source
 from core.formats.tables import Row, Table, source_table
 from core.formats.values import parse_cell_id, parse_split
@@ -130,20 +129,21 @@ def _json_table(source: Source) -> Table:
     return Table(source.name, columns, tuple(Row(line, blank | cells) for line, cells in sample), filled)
 
 
-def _unwrapped(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """The rows of {"reviews": […]}, and of pandas' default {"text": {"0": …, "1": …}}."""
-    text = named_column(list(record), "text")
+def _unwrapped(record: dict[str, Any]) -> Iterable[dict[str, Any]]:
+    """The rows of {"reviews": [{…}, …]}, and of objects that hold a column in each field, as pandas writes them."""
+    text = record.get(named_column(list(record), "text") or "")
     lists = [value for value in record.values() if value and isinstance(value, list) and isinstance(value[0], dict)]
-    if text and isinstance(record[text], str):
-        yield record
-    elif lists and named_column(list((longest := max(lists, key=len))[0]), "text"):
-        yield from (item for item in longest if isinstance(item, dict))
-    elif text and all(isinstance(value, dict) and value.keys() == record[text].keys() for value in record.values()):
-        yield from ({name: column[index] for name, column in record.items()} for index in record[text])
-    elif text and all(isinstance(value, list) and len(value) == len(record[text]) for value in record.values()):
-        yield from (dict(zip(record, row, strict=True)) for row in zip(*record.values(), strict=True))
-    else:
-        yield record
+    if isinstance(text, str):
+        return [record]
+    if lists and named_column(list((longest := max(lists, key=len))[0]), "text"):
+        return (item for item in longest if isinstance(item, dict))
+    if not isinstance(text, list | dict) or any(
+        type(v) is not type(text) or len(v) != len(text) for v in record.values()
+    ):
+        return [record]
+    if isinstance(text, dict):
+        return ({name: column.get(index) for name, column in record.items()} for index in text)
+    return (dict(zip(record, row, strict=True)) for row in zip(*record.values(), strict=True))
 
 
 def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
@@ -159,18 +159,20 @@ def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 
 def _detect(source: Source) -> bool:
     """A file with another extension is a table only if it has a header: a text column by name, and another column."""
-    if source.is_workbook or source.first_records or source.suffix in (*_TABLE_SUFFIXES, ".json", ".jsonl"):
+    if source.is_workbook or source.first_records or source.suffix in _TABLE_SUFFIXES:
         return True
     if source.is_binary:
         return False
-    quiet = replace(source, report=Report(), options=ReadOptions(encoding=source.options.encoding, skip_bad_rows=True))
     try:
-        table = source_table(quiet)
+        table = source_table(source.quiet())
     except InputError:
         return False
     chosen = source.options.columns.get("text")
     short = all(len(column.split()) <= 4 for column in table.columns)
-    return chosen in table.columns or (len(table.columns) > 1 and short and bool(named_column(table.columns, "text")))
+    if len(table.columns) < 2 or not short or not named_column(table.columns, "text"):
+        return chosen in table.columns
+    # Prose can start with "Review, part 2", but its other lines do not have the same number of commas.
+    return bool(table.sample) and table.is_even
 
 
-FORMATS = (Format("table", "Table", _detect, read, extensions=(*_TABLE_SUFFIXES, ".xlsx", ".json"), rank=2),)
+FORMATS = (Format("table", "Table", _detect, read, extensions=(*_TABLE_SUFFIXES, ".xlsx", ".json"), rank=3),)

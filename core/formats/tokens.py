@@ -75,14 +75,16 @@ def token_span(span: Span, starts: Sequence[int], ends: Sequence[int]) -> TokenS
     return TokenSpan(first, last) if first <= last else None
 
 
-def tokenise(document: Document, left_out: Tally) -> Tokenised:
+def tokenise(document: Document, left_out: Tally, *, mentions_whole: bool = False) -> Tokenised:
+    """With `mentions_whole`, sentences that a mention runs across are joined."""
     tokens = [token for token in document_tokens(document) if token.of(document.text).strip()]
     starts, ends = [token.start for token in tokens], [token.end for token in tokens]
     chains = []
     for chain in document.chains or ():
         spans = {token_span(mention, starts, ends) for mention in chain.mentions}
         chains.append(sorted(span for span in spans if span))
-        left_out.add("Mentions of spaces alone", document.id, len(set(chain.mentions)) - len(chains[-1]))
+        exact = {Span(starts[first], ends[last]) for first, last in chains[-1]}
+        left_out.add("Spaces at the edge of a mention", document.id, len(set(chain.mentions) - exact))
     turns: list[int | None] = [None] * len(tokens)
     for number, turn in enumerate(document.turns):
         for index in range(bisect_left(starts, turn.start), bisect_left(starts, turn.end)):
@@ -93,9 +95,22 @@ def tokenise(document: Document, left_out: Tally) -> Tokenised:
         breaks |= _sentence_starts(document.text, tokens, words) - _inside_mentions(chains)
     else:
         breaks |= {bisect_left(starts, sentence.start) for sentence in document.sentences}
+    if mentions_whole:
+        joined = breaks & _inside_mentions(chains)
+        left_out.add("Ends of sentences or turns that lie inside a mention", document.id, len(joined))
+        breaks -= joined
+        for index in sorted(_inside_mentions(chains)):
+            turns[index] = turns[index - 1]
     sentences = [range(first, end) for first, end in pairwise(sorted(breaks))]
     speakers = [None if turn is None else document.turns[turn].speaker for turn in turns]
     return Tokenised(tokens, words, sentences, turns, speakers, chains)
+
+
+def note_respacing(document: Document, tokenised: Tokenised, left_out: Tally) -> None:
+    """For formats that hold words and speakers, but neither the spaces between words nor where turns end."""
+    read_back = join_words([[Word(*item) for item in zip(tokenised.words, tokenised.speakers, strict=True)]])
+    left_out.add("The spacing between words", document.id, read_back.text != document.text)
+    left_out.add("Turns with no change of speaker", document.id, max(0, len(document.turns) - len(read_back.turns)))
 
 
 def _sentence_starts(text: str, tokens: list[Span], words: list[str]) -> set[int]:
@@ -124,12 +139,14 @@ class Word(NamedTuple):
     after: str | None = None
 
 
-def join_words(sentences: Iterable[Sequence[Word]]) -> Document:
-    """The text, tokens, sentences and turns. Unless a word says what comes after it, a space does, or a line break
-    between turns."""
+def join_words(sentences: Iterable[Sequence[Word]], before: str = "") -> Document:
+    """The text, tokens, sentences and turns.
+
+    Unless a word says what comes after it, a space does, or a line break between turns.
+    """
     kept = [sentence for sentence in sentences if sentence]
     words = [word for sentence in kept for word in sentence]
-    parts, tokens, at = [], [], 0
+    parts, tokens, at = [before], [], len(before)
     for word, following in zip(words, [*words[1:], None], strict=False):
         usual = "" if following is None else " " if word[1:3] == following[1:3] else "\n"
         after = usual if word.after is None else word.after

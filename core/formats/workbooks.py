@@ -8,7 +8,7 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from core.errors import InputError
-from core.formats.columns import column_key
+from core.formats.columns import known_names
 from core.formats.decoding import storable
 from core.formats.sources import Source, read_whole
 
@@ -36,7 +36,7 @@ def sheet_rows(source: Source, known: frozenset[str]) -> Iterator[tuple[int, lis
 
 
 def _known_names(sheet: CalamineSheet, known: frozenset[str]) -> int:
-    return max(len(known & {column_key(str(cell)) for cell in row}) for row in islice(sheet.iter_rows(), 50))
+    return max(known_names(row, known) for row in islice(sheet.iter_rows(), 50))
 
 
 def _text(cell: object) -> str:

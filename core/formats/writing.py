@@ -2,11 +2,13 @@
 
 import gzip
 import io
+import re
 import secrets
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from core.documents import Document
 from core.errors import InputError
@@ -60,12 +62,30 @@ def output_format(path: Path, name: str | None = None) -> Format:
 def write_documents(documents: Iterable[Document], path: Path, format: str | None = None) -> list[str]:
     """Returns a line for each kind of thing that was left out. A failure leaves `path` as it was."""
     found, left_out = output_format(path, format), Tally()
-    assert found.write
+    tallied = _tallied(documents, found, left_out)
     with replacing(path) as file:
-        packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix.lower() == ".gz" else file
-        with io.TextIOWrapper(packed, "utf-8", "replace", newline="") as stream:
-            found.write(_tallied(documents, found, left_out), stream, left_out)
+        if path.suffix.lower() == ".zip":
+            _write_zip(tallied, file, found, left_out)
+        elif path.suffix.lower() == ".gz":
+            _write_text(tallied, gzip.GzipFile("", "wb", 6, file, mtime=0), found, left_out)
+        else:
+            _write_text(tallied, file, found, left_out)
     return left_out.lines()
+
+
+def _write_text(documents: Iterable[Document], file: Any, found: Format, left_out: Tally) -> None:
+    assert found.write
+    with io.TextIOWrapper(file, "utf-8", "replace", newline="") as stream:
+        found.write(documents, stream, left_out)
+
+
+def _write_zip(documents: Iterable[Document], file: IO[bytes], found: Format, left_out: Tally) -> None:
+    """A file for each document. The number keeps their order and keeps their names apart."""
+    extension = next(extension for extension in found.extensions if extension != ".zip")
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, document in enumerate(documents, 1):
+            name = re.sub(r"[^\w.-]+", "_", document.id)[:80]
+            _write_text([document], archive.open(f"{number:06d}-{name}{extension}", "w"), found, left_out)
 
 
 def _tallied(documents: Iterable[Document], found: Format, left_out: Tally) -> Iterator[Document]:

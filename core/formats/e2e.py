@@ -1,0 +1,149 @@
+"""e2e-coref's jsonlines: sentences of words, a speaker for each word, and clusters of [first, last] token numbers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import IO, Any
+
+from core.documents import Chain, Document, Span
+from core.errors import InputError
+from core.formats.conll2012 import ontonotes_genre
+from core.formats.decoding import storable
+from core.formats.native import json_line
+from core.formats.registry import Format, Items
+from core.formats.report import Tally, quote
+from core.formats.sources import Source
+from core.formats.tokens import TokenSpan, Word, character_chain, join_words, note_respacing, tokenise
+from core.formats.values import parse_name, parse_offset, parse_split
+
+_META = ("genre", "domain", "split", "conversation")
+_NO_SPEAKER = ("-", "_", "[SPL]")
+
+
+def _lists(value: Any, name: str) -> list[list[Any]]:
+    if not isinstance(value, list) or not all(isinstance(item, list) for item in value):
+        raise InputError(f'"{name}" is {quote(value)}, but must be a list of lists.')
+    return value
+
+
+def record_words(record: Mapping[str, Any]) -> list[list[Word]]:
+    sentences = _lists(record.get("sentences"), "sentences")
+    speakers = _lists(record.get("speakers") or [[None] * len(sentence) for sentence in sentences], "speakers")
+    if list(map(len, speakers)) != list(map(len, sentences)):
+        raise InputError('"speakers" must have one name for each word of "sentences".')
+    return [
+        [_word(*item) for item in zip(*sentence, strict=True)] for sentence in zip(sentences, speakers, strict=True)
+    ]
+
+
+def _word(form: Any, speaker: Any) -> Word:
+    if not isinstance(form, str):
+        raise InputError(f"The word {quote(form)} must be a string.")
+    # An empty word still has a number, so it needs a place in the text.
+    return Word(
+        storable(form) if form.strip() else "_", None if speaker in _NO_SPEAKER else parse_name(speaker, "speaker")
+    )
+
+
+def cluster_chains(clusters: Any, tokens: Sequence[Span], numbers: Sequence[int] | None = None) -> tuple[Chain, ...]:
+    """`numbers` turns the file's token numbers into those of `tokens`, where they differ."""
+    known = range(len(tokens)) if numbers is None else numbers
+
+    def span(mention: Any) -> TokenSpan:
+        if not isinstance(mention, list) or len(mention) != 2:
+            raise InputError(f"The mention {quote(mention)} must be [first token, last token].")
+        first, last = (parse_offset(number, "mention") for number in mention)
+        if not 0 <= first <= last < len(known) or known[first] > known[last]:
+            raise InputError(
+                f"The mention [{first}, {last}] is not within the {len(known):,} tokens. Tokens count from 0 through "
+                "the whole document, and the last is included."
+            )
+        return TokenSpan(known[first], known[last])
+
+    return tuple(character_chain(map(span, cluster), tokens) for cluster in _lists(clusters, "clusters"))
+
+
+def _from_word_pieces(sentences: list[list[Word]], record: Mapping[str, Any]) -> tuple[list[list[Word]], list[int]]:
+    """The files made for BERT hold segments of word pieces, with maps back to words and sentences."""
+    pieces = [piece for segment in sentences for piece in segment]
+    maps = [record["subtoken_map"], record.get("sentence_map") or [0] * len(pieces)]
+    if not all(isinstance(numbers, list) and len(numbers) == len(pieces) for numbers in maps):
+        raise InputError('"subtoken_map" and "sentence_map" must have one number for each piece of "sentences".')
+    words: list[tuple[Any, Word]] = []
+    numbers, previous = [], None
+    for piece, word, sentence in zip(pieces, *maps, strict=True):
+        if piece.form not in ("[CLS]", "[SEP]"):
+            if words and word == previous:
+                sentence, start = words.pop()
+                piece = start._replace(form=start.form + piece.form.removeprefix("##"))
+            words.append((sentence, piece))
+            previous = word
+        numbers.append(max(len(words) - 1, 0))
+    grouped = [[word for _, word in group] for _, group in groupby(words, key=lambda item: item[0])]
+    return grouped, numbers if words else []
+
+
+def _document(record: Mapping[str, Any]) -> Document:
+    sentences, numbers = record_words(record), None
+    if "subtoken_map" in record:
+        sentences, numbers = _from_word_pieces(sentences, record)
+    document = join_words(sentences)
+    name = parse_name(record.get("doc_key", record.get("id")), "doc_key") or ""
+    clusters = record.get("predicted_clusters", record.get("clusters"))
+    labelled = clusters is not None and (record.get("labelled") is not False or bool(clusters))
+    genre = ontonotes_genre(name)
+    return replace(
+        document,
+        id=name,
+        domain=parse_name(record.get("domain"), "domain"),
+        genre=parse_name(record.get("genre"), "genre") or genre,
+        split=parse_split(record.get("split")),
+        conversation=parse_name(record.get("conversation"), "conversation")
+        or (genre and name.rpartition("_")[0])
+        or None,
+        chains=cluster_chains(clusters, document.tokens or (), numbers) if labelled else None,
+    )
+
+
+def read(source: Source) -> Items:
+    for line, record in source.records():
+        with source.row(line):
+            if record.get("clusters") and "predicted_clusters" in record:
+                source.warn('Documents with both "clusters" and "predicted_clusters"; the predicted are read', line)
+            yield line, _document(record)
+
+
+def write(documents: Iterable[Document], stream: IO[str], left_out: Tally) -> None:
+    for document in documents:
+        tokenised = tokenise(document, left_out)
+        note_respacing(document, tokenised, left_out)
+        record = {
+            "doc_key": document.id,
+            "sentences": [[tokenised.words[index] for index in sentence] for sentence in tokenised.sentences],
+            "speakers": [[tokenised.speakers[index] or "-" for index in sentence] for sentence in tokenised.sentences],
+            "clusters": [chain for chain in tokenised.chains if chain],
+            **{name: value for name in _META if (value := getattr(document, name))},
+        }
+        stream.write(json_line(record | {"labelled": False} if document.chains is None else record))
+
+
+def _detect(source: Source) -> bool:
+    return any(
+        "sentences" in record
+        and "annotators" not in record
+        and ("text" not in record or ("clusters" in record and "format_version" not in record))
+        for record in source.first_records
+    )
+
+
+FORMATS = (
+    Format(
+        "e2e",
+        "e2e-coref jsonlines",
+        _detect,
+        read,
+        write,
+        extensions=(".jsonlines",),
+        holds=frozenset({"chains", "turns", "tokens", *_META}),
+    ),
+)

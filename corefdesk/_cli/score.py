@@ -1,0 +1,54 @@
+"""`corefdesk score`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from core.evaluation.chain_metrics import TITLES
+from core.formats.options import ReadOptions
+from corefdesk._cli.console import JsonFlag, print_json, print_table, say
+from corefdesk._cli.reading import read_files, reading_flags
+
+app = typer.Typer()
+
+
+@app.command()
+@reading_flags
+def score(
+    key: Annotated[Path, typer.Argument(metavar="KEY", help="The gold labels: a file, a folder or a zip.")],
+    response: Annotated[
+        Path, typer.Argument(metavar="RESPONSE", help="The same documents, as a system labelled them.")
+    ],
+    options: ReadOptions,
+    singletons: Annotated[
+        Literal["keep", "drop"], typer.Option(help="Whether chains of one mention count, on both sides.")
+    ] = "keep",
+    as_json: JsonFlag = False,
+) -> None:
+    """Score a response against a key: MUC, B³, CEAF, BLANC, LEA, the CoNLL mean, and labelled pairs.
+
+    The two may be in different formats. Mentions match by exact span, as in the CoNLL reference scorer.
+
+    Example: corefdesk score gold.conll predicted.jsonl --singletons drop
+    """
+    from core.evaluation.chain_scoring import score_documents
+
+    keys, responses = (list(read_files([path], options)) for path in (key, response))
+    # A file that gives its one document no id lends it its own name, which the other file does not share.
+    if all(
+        len(side) == 1 and path.name.startswith(f"{side[0].id}.") for side, path in ((keys, key), (responses, response))
+    ):
+        responses = [replace(responses[0], id=keys[0].id)]
+    scores = score_documents(keys, responses, singletons=singletons == "keep")
+    for note in scores.notes:
+        say(note)
+    record = scores.to_record()
+    if as_json:
+        print_json(record)
+        return
+    titles = TITLES | {"pairs": f"Pairs (n {scores.pairs.n:,})"} if scores.pairs.n else TITLES
+    rows = [(title, *(record[name][part] for part in ("recall", "precision", "f1"))) for name, title in titles.items()]
+    title = f"Documents: {scores.documents:,}; singletons: {singletons}"
+    print_table(("", "recall", "precision", "F1"), [*rows, ("CoNLL", "", "", record["conll"])], title)
