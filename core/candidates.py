@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from core.documents import Document, Pair, Span
-from core.lexicon import DEMONSTRATIVES, is_username
-from core.mention_traits import Form, Topics, Traits, describe
+from core.lexicon import DEMONSTRATIVES
+from core.mention_traits import Form, Topics, Traits, describe, opens_reply
 from core.mentions import propose_mentions
 from core.parses import Parse
 
@@ -40,7 +40,7 @@ def propose_pairs(document: Document, parse: Parse) -> tuple[Pair, ...]:
     """Unlabelled candidates, ordered by anaphor and then by mention, and at most MAX_PER_ANAPHOR for each anaphor."""
     mentions = [describe(document, parse, span) for span in propose_mentions(document, parse)]
     topics = Topics.of(document, mentions)
-    handles = {mention.span for mention in mentions if _opens_reply(document, parse, mention)}
+    handles = {mention.span for mention in mentions if opens_reply(document, parse, mention)}
     pairs: list[Pair] = []
     for anaphor, earlier in _anaphors(document, mentions, _WINDOW):
         others = [mention for mention in earlier if mention.span not in handles]
@@ -133,15 +133,3 @@ def _prominence(mention: Traits, anaphor: Traits, topics: Topics) -> float:
         - 3.0 * (mention.plural != anaphor.plural and not (anaphor.plural and mention.group))
         - 3.0 * (mention.human != anaphor.human and not anaphor.plural and not (anaphor.human and mention.is_named))
     )
-
-
-def _opens_reply(document: Document, parse: Parse, mention: Traits) -> bool:
-    """One of the handles that a platform puts in front of a reply, and no part of its sentence."""
-    if mention.form is not Form.USERNAME or mention.turn == 0:
-        return False
-    index, start = mention.head, document.turns[mention.turn].start
-    if index + 1 < len(parse.tokens) and mention.role == "nsubj" and parse.tokens[index + 1].tag in ("VBZ", "VBD"):
-        return False
-    while index >= 0 and parse.tokens[index].start >= start and is_username(parse.word(index)):
-        index -= 1
-    return index < 0 or parse.tokens[index].start < start

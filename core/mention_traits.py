@@ -129,6 +129,18 @@ def describe(document: Document, parse: Parse, span: Span) -> Traits:
     )
 
 
+def opens_reply(document: Document, parse: Parse, mention: Traits) -> bool:
+    """One of the handles that a platform puts in front of a reply, and no part of its sentence."""
+    if mention.form is not Form.USERNAME or mention.turn == 0:
+        return False
+    index, start = mention.head, document.turns[mention.turn].start
+    if index + 1 < len(parse.tokens) and mention.role == "nsubj" and parse.tokens[index + 1].tag in ("VBZ", "VBD"):
+        return False
+    while index >= 0 and parse.tokens[index].start >= start and is_username(parse.word(index)):
+        index -= 1
+    return index < 0 or parse.tokens[index].start < start
+
+
 def nominal_head(parse: Parse, span: Span) -> int | None:
     """The head in the tree, unless a misparse made that a verb or preposition: then the first noun phrase's noun."""
     head = parse.head(span)
