@@ -1,0 +1,148 @@
+"""Turning a document's pairs into the index tensors that the network reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from core.documents import Span
+from core.knowledge.lookup import Knowledge
+from core.knowledge.phrases import Phrase
+from core.mentions import related_phrases
+from core.models.encoder import Pieces
+from core.models.pairs.cues import Integers, describe_words, pair_cues
+from core.models.pairs.datasets import Example
+from core.models.pairs.opinions import opinion_features
+from core.models.pairs.passages import Passage, cut_passages, head_word, piece_range
+from core.models.pairs.selection import selection_facts
+from core.models.pairs.span_vectors import Spans, padded
+from core.models.pairs.variants import Variant
+from core.parses import Parse
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """One passage. `spans` starts with the mentions and anaphors, and goes on with their related phrases.
+
+    Rows of indices are padded with -1. A field is None where no part of the network reads it.
+    """
+
+    ids: list[int]
+    words: Integers  # [pieces]: each one's word in the parse
+    positions: list[int]  # [pairs]: each one's place among the document's pairs
+    affect: Tensor  # [pieces, affect]
+    spans: Spans
+    mentions: Tensor  # [pairs], into spans
+    anaphors: Tensor  # [pairs], into spans
+    related: Tensor  # [mentions and anaphors, related], into spans
+    phrases: list[Phrase]
+    knowledge: Tensor  # [mentions and anaphors, knowledge], into phrases
+    cues: Tensor  # [pairs, cues]
+    opinions: Tensor | None  # [pairs, opinion features]
+    facts: Tensor | None  # [pairs, 2, facts]
+
+
+@dataclass(frozen=True)
+class InputBuilder:
+    knowledge: Knowledge
+    variant: Variant
+    window: int
+    syntax_window: int
+    device: str
+
+    def build(self, example: Example, pieces: Pieces) -> list[Inputs]:
+        _, parse, pairs = example
+        heads = {span: head_word(parse, span) for span in dict.fromkeys(s for pair in pairs for s in pair.spans)}
+        passages = cut_passages(parse, pieces, pairs, heads, self.window)
+        cues = self._tensor(example_cues(example))
+        token_ends = np.array([token.end for token in parse.tokens])
+        return [self._inputs(example, passage, heads, cues, token_ends) for passage in passages]
+
+    def _inputs(
+        self, example: Example, passage: Passage, heads: dict[Span, int], cues: Tensor, token_ends: Integers
+    ) -> Inputs:
+        document, parse, _ = example
+        pairs = [example.pairs[position] for position in passage.positions]
+        own = list(dict.fromkeys(span for pair in pairs for span in pair.spans))
+        rows = {span: row for row, span in enumerate(own)}
+        words = np.minimum(token_ends.searchsorted(passage.pieces.starts, "right"), len(token_ends) - 1)
+        present = set(words.tolist())
+        related = [[rows.setdefault(s, len(rows)) for s in self._related(parse, span, present)] for span in own]
+        # Only the baseline with general knowledge looks any up for an anaphor.
+        asking = set(own) if "general" in self.variant.parts else {pair.mention for pair in pairs}
+        phrases: dict[Phrase, int] = {}
+        knowledge = [
+            [phrases.setdefault(phrase, len(phrases)) for phrase in self._phrases(document.domain, parse, span)]
+            if span in asking
+            else []
+            for span in own
+        ]
+        spans = [(span, heads[span] if span in heads else head_word(parse, span)) for span in rows]
+        here = example._replace(pairs=pairs)
+        return Inputs(
+            ids=passage.pieces.ids.tolist(),
+            words=words,
+            positions=passage.positions,
+            affect=self._tensor(affect_vectors(self.knowledge, [parse.tokens[word].lemma for word in words])),
+            spans=self._spans(parse, passage.pieces, words.tolist(), spans),
+            mentions=self._tensor(np.array([rows[pair.mention] for pair in pairs])),
+            anaphors=self._tensor(np.array([rows[pair.anaphor] for pair in pairs])),
+            related=padded(related, self.device),
+            phrases=list(phrases),
+            knowledge=padded(knowledge, self.device),
+            cues=cues[passage.positions],
+            opinions=self._tensor(opinion_features(here, self.knowledge)) if "features" in self.variant.parts else None,
+            facts=self._tensor(selection_facts(here, self.knowledge)) if "general" in self.variant.parts else None,
+        )
+
+    def _related(self, parse: Parse, span: Span, present: set[int]) -> list[Span]:
+        found = related_phrases(parse, span) if "F_SK" in self.variant.parts else ()
+        return [phrase for phrase in found if not present.isdisjoint(parse.indices(phrase))]
+
+    def _phrases(self, domain: str | None, parse: Parse, span: Span) -> tuple[Phrase, ...]:
+        return self.knowledge.phrases(domain, parse, span) if self.variant.reads_phrases else ()
+
+    def _spans(self, parse: Parse, pieces: Pieces, words: list[int], spans: list[tuple[Span, int]]) -> Spans:
+        indices, distances, lengths = [], [], []
+        for span, head in spans:
+            own, near = piece_range(pieces, *span), _tree_distances(parse, head, self.syntax_window)
+            far = [near.get(words[piece], self.syntax_window + 1) for piece in own]
+            if 0 not in far:  # The head has no subword of its own.
+                far[far.index(min(far))] = 0
+            indices.append(own)
+            distances.append(far)
+            lengths.append(len(parse.indices(span)))
+        return Spans.of(indices, distances, lengths, self.device)
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+
+def example_cues(example: Example) -> Integers:
+    """[pairs, cues]"""
+    document, parse, pairs = example
+    rows: dict[Span, int] = {}
+    sides = np.array([[rows.setdefault(span, len(rows)) for span in pair.spans] for pair in pairs])
+    words = describe_words(document, parse, [head_word(parse, span) for span in rows])
+    return pair_cues(words.take(sides[:, 0]), words.take(sides[:, 1]))
+
+
+def affect_vectors(knowledge: Knowledge, words: Sequence[str]) -> np.ndarray:
+    """[words, affect]"""
+    if not knowledge.vectors:
+        return np.zeros((len(words), 0), np.float32)
+    return np.stack([knowledge.affect(word) for word in words])
+
+
+def _tree_distances(parse: Parse, head: int, most: int) -> dict[int, int]:
+    """The words within `most` steps of the head along dependency arcs: l in eq. 5."""
+    distances, reached = {head: 0}, [head]
+    for word in reached:
+        if distances[word] < most:
+            for other in (parse.tokens[word].head, *parse.children[word]):
+                if other not in distances:
+                    distances[other] = distances[word] + 1
+                    reached.append(other)
+    return distances

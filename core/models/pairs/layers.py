@@ -1,0 +1,46 @@
+"""The small pieces that several of the paper's equations share."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Affinity(nn.Module):
+    """A feed-forward layer from [x, v, x ⊙ v] to a score: FFN1, FFN3 and FFN5 of eq. 4, 10 and 13.
+
+    A softmax over x follows each, which cancels the bias and the term in v alone. What is left is a dot product with x,
+    so the concatenation is never built.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.own = nn.Parameter(torch.zeros(width))
+        self.product = nn.Parameter(torch.full((width,), 1 / width))
+
+    def forward(self, keys: Tensor, queries: Tensor) -> Tensor:
+        """Keys [keys, width], or [queries, keys, width] if each query has its own. Gives [queries, keys]."""
+        direction = self.own + self.product * queries
+        return direction @ keys.T if keys.dim() == 2 else (keys @ direction[:, :, None])[:, :, 0]
+
+
+def feed_forward(inputs: int, hidden: int) -> nn.Sequential:
+    """To one score for each row."""
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, 1), nn.Flatten(-2))
+
+
+def interact(first: Tensor, second: Tensor) -> Tensor:
+    return torch.cat([first, second, first * second], dim=-1)
+
+
+def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
+    """Over the last dimension. All zero where the mask is empty."""
+    return scores.masked_fill(~mask, torch.finfo(scores.dtype).min).softmax(dim=-1) * mask
+
+
+def weighted_sum(vectors: Tensor, weights: Tensor) -> Tensor:
+    """[rows, items, width] and [rows, items] to [rows, width]."""
+    return (weights[:, None].to(vectors.dtype) @ vectors)[:, 0]
+
+
+def rows(table: Tensor, indices: Tensor) -> Tensor:
+    """`table[indices]`, where padding (-1) reads row 0. Its gradient is summed in a fixed order, unlike indexing's."""
+    return table.index_select(0, indices.clamp(min=0).flatten()).view(*indices.shape, *table.shape[1:])

@@ -1,0 +1,73 @@
+"""Syntax-based span representation (section 3.2, eq. 4-8)."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from core.models.pairs.layers import Affinity, masked_softmax, rows, weighted_sum
+from core.models.pairs.variants import SpanAttention
+
+_LENGTHS = (2, 3, 4, 5, 8, 16)
+_LENGTH_WIDTH = 20
+
+
+class Spans(NamedTuple):
+    pieces: Tensor  # [spans, longest], padded with -1
+    distances: Tensor  # [spans, longest]: each piece's steps to the head word, padded with -1
+    anchors: Tensor  # [spans, 3]: the first, last and head pieces
+    length: Tensor  # [spans]: the bucket of its length in words
+
+    @classmethod
+    def of(
+        cls, pieces: Sequence[range], distances: Sequence[list[int]], lengths: Sequence[int], device: str
+    ) -> "Spans":
+        anchors = [(own[0], own[-1], own[far.index(0)]) for own, far in zip(pieces, distances, strict=True)]
+        buckets = np.searchsorted(_LENGTHS, lengths, side="right")
+        others = (torch.as_tensor(array, device=device) for array in (np.array(anchors), buckets))
+        return cls(padded(pieces, device), padded(distances, device), *others)
+
+
+def padded(lists: Sequence[Sequence[int]], device: str) -> Tensor:
+    """[lists, longest], filled up with -1 and at least one column wide."""
+    table = np.full((len(lists), max(1, *map(len, lists))), -1)
+    for row, values in zip(table, lists, strict=True):
+        row[: len(values)] = values
+    return torch.from_numpy(table).to(device)
+
+
+class SpanVectors(nn.Module):
+    def __init__(self, width: int, attention: SpanAttention, window: int) -> None:
+        super().__init__()
+        self.attention, self.window = attention, window
+        if attention == "syntax":
+            self.affinity = Affinity(width)
+        elif attention == "learnt":
+            self.salience = nn.Linear(width, 1, bias=False)
+        self.length = nn.Embedding(len(_LENGTHS) + 1, _LENGTH_WIDTH)
+        self.combine = nn.Linear(3 * width + _LENGTH_WIDTH, width)
+
+    def forward(self, states: Tensor, spans: Spans) -> tuple[Tensor, Tensor]:
+        """The vectors [spans, width], and the attention over each span's pieces [spans, longest]."""
+        pieces = rows(states, spans.pieces)
+        first, last, head = rows(states, spans.anchors).unbind(1)
+        weights = self._weights(pieces, head, spans)
+        joined = torch.cat([first, last, weighted_sum(pieces, weights), self.length(spans.length)], dim=1)  # eq. 7
+        return torch.tanh(self.combine(joined)), weights  # eq. 8
+
+    def _weights(self, pieces: Tensor, head: Tensor, spans: Spans) -> Tensor:
+        mask = spans.pieces >= 0
+        match self.attention:
+            case "syntax":  # eq. 4-6
+                scores = self.affinity(pieces, head) - spans.distances * math.log(2)
+                mask = mask & (spans.distances <= self.window)
+            case "dot":
+                scores = (pieces @ head[:, :, None])[:, :, 0] / math.sqrt(head.shape[1])
+            case "learnt":
+                scores = self.salience(pieces)[:, :, 0]
+            case "mean":
+                scores = pieces.new_zeros(mask.shape)
+        return masked_softmax(scores, mask)

@@ -1,0 +1,200 @@
+"""Training a pair resolver into a folder, and reporting on it."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+
+from core.documents import Document
+from core.evaluation.pairs import PairCounts, count_pairs
+from core.knowledge.lookup import Knowledge
+from core.models.calibration import Calibration, calibrate
+from core.models.checkpoints import Position
+from core.models.devices import choose_device
+from core.models.encoder import check_encoder
+from core.models.fitting import Schedule, fit
+from core.models.pairs.config import PairConfig
+from core.models.pairs.datasets import (
+    LEAST_LABELS,
+    Example,
+    Examples,
+    choose_splits,
+    data_hash,
+    labels_of,
+    require_labels,
+    split_examples,
+)
+from core.models.pairs.neural import NeuralScorer
+from core.models.pairs.objective import PairObjective
+from core.models.pairs.resolver import TASK, Resolver, open_models
+from core.models.pairs.trees import TreeScorer
+from core.models.pairs.variants import VARIANTS
+from core.models.progress import OnProgress, Progress
+from core.models.runs import CHECKPOINT, MANIFEST, OUTCOME, model_folder, training_run, write_json
+from core.models.word_vectors import check_vectors
+from core.parses import Parse
+
+_SOURCE_TITLES = {"domain": "domain knowledge", "general": "general knowledge", "affect": "affective vectors"}
+
+
+def train(
+    documents: Sequence[Document],
+    parses: Iterable[Parse],
+    config: PairConfig,
+    folder: Path,
+    knowledge: Knowledge,
+    on_progress: OnProgress | None = None,
+) -> dict[str, Any]:
+    """Learns from train, sets the epoch, calibration and threshold on dev, and returns the metrics on dev and test.
+
+    A second call with the same arguments resumes, or returns the finished run's metrics. It uses as many threads as
+    torch is set to.
+    """
+    started, cpu_started = time.monotonic(), time.process_time()
+    report = on_progress or (lambda _: None)
+    documents, notes = choose_splits(documents, config)
+    device, variant = choose_device(config.device), VARIANTS[config.variant]
+    examples = split_examples(documents, parses, config.split)
+    notes += _idle_ablation(config, knowledge)
+    knowledge = knowledge.without(*variant.without)
+    known = {"version": knowledge.version, "sources": list(knowledge.sources)}
+    by_model = {} if variant.method == "rules" else _by_model(examples, config.per_domain)
+    settings = {name: value for name, value in config.to_record().items() if name != "device"}
+    with training_run(folder, task=TASK, config=settings, data=data_hash(examples), knowledge=known) as manifest:
+        if manifest["metrics"] is not None:
+            return manifest["metrics"]
+        knowledge.save(folder)
+        models = []
+        for number, (domain, own) in enumerate(by_model.items()):
+            outcome = _train_model(own, config, knowledge, device, model_folder(folder, number), _named(report, domain))
+            models.append({"domain": domain, **outcome})
+        report(Progress("Loading the saved model"))
+        resolver = open_models(folder, config, list(by_model), knowledge, device)
+        metrics = {
+            "variant": config.variant,
+            "notes": notes,
+            "knowledge": known,
+            **_summary(models, examples["train"]),
+            **{split: _evaluate(resolver, examples[split], f"Scoring {split}", report) for split in ("dev", "test")},
+            "seconds": time.monotonic() - started,
+            "cpu_seconds": time.process_time() - cpu_started,
+        }
+        machine = {"device": device, "threads": torch.get_num_threads()}
+        write_json(folder / MANIFEST, manifest | machine | {"domains": list(by_model), "metrics": metrics})
+    return metrics
+
+
+def check_requirements(config: PairConfig) -> None:
+    """Fails now, and not after minutes of parsing, if the device, the encoder or the word vectors cannot be had."""
+    choose_device(config.device)
+    method = VARIANTS[config.variant].method
+    if method == "transformer":
+        check_encoder(config.encoder)
+    elif method == "word vectors":
+        check_vectors(config.vectors)
+
+
+def _evaluate(resolver: Resolver, examples: Sequence[Example], phase: str, report: OnProgress) -> dict[str, Any] | None:
+    """The top-level F1 is the mean over domains. Each document's counts are kept for the bootstrap."""
+    if not examples:
+        return None
+    domains: defaultdict[str, PairCounts] = defaultdict(PairCounts)
+    documents = []
+    for example, predictions in zip(examples, resolver.predict_many(examples), strict=True):
+        counts = count_pairs(labels_of([example]), (prediction.label for prediction in predictions))
+        domains[example.document.domain_name] += counts
+        documents.append({"id": example.document.id, "domain": example.document.domain_name, **asdict(counts)})
+        report(Progress(phase, len(documents), len(examples)))
+    defined = [counts.f1 for counts in domains.values() if counts.f1 is not None]
+    return {
+        "f1": fmean(defined) if defined else None,
+        "pooled": _scores(sum(domains.values(), PairCounts())),
+        "domains": {domain: _scores(domains[domain]) for domain in sorted(domains)},
+        "documents": documents,
+    }
+
+
+def _scores(counts: PairCounts) -> dict[str, float | None]:
+    scores = {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
+    return scores | {"pairs": counts.n, "positive": counts.tp + counts.fn}
+
+
+def _summary(models: list[dict[str, Any]], train: list[Example]) -> dict[str, Any]:
+    labels = labels_of(train)
+    return {
+        "train": {"documents": len(train), "pairs": len(labels), "positive": sum(labels)},
+        "threshold": models[0]["calibration"]["threshold"] if len(models) == 1 else None,
+        "models": [{name: value for name, value in model.items() if name != "history"} for model in models],
+        "history": [{"domain": model["domain"], **row} for model in models for row in model["history"]],
+    }
+
+
+def _idle_ablation(config: PairConfig, knowledge: Knowledge) -> list[str]:
+    variant = VARIANTS[config.variant]
+    if variant.table != 4 or not variant.without or set(variant.without) & set(knowledge.sources):
+        return []
+    missing = " or ".join(_SOURCE_TITLES[source] for source in variant.without if source in _SOURCE_TITLES)
+    return [f"The run was given no {missing} to leave out, so it equals the paper's model."]
+
+
+def _by_model(examples: Examples, per_domain: bool) -> dict[str | None, Examples]:
+    by_model: dict[str | None, Examples] = {None: examples}
+    if per_domain and (domains := {example.document.domain_name for own in examples.values() for example in own}):
+        by_model = {
+            domain: {split: [e for e in own if e.document.domain_name == domain] for split, own in examples.items()}
+            for domain in sorted(domains)
+        }
+    for domain, own in by_model.items():
+        labels = labels_of(own["train"])
+        require_labels(sum(labels), labels.count(0), domain)
+    return by_model
+
+
+def _named(report: OnProgress, domain: str | None) -> OnProgress:
+    return (lambda now: report(replace(now, phase=f"{now.phase} ({domain})"))) if domain else report
+
+
+def _train_model(
+    examples: Examples, config: PairConfig, knowledge: Knowledge, device: str, folder: Path, report: OnProgress
+) -> dict[str, Any]:
+    if not (folder / OUTCOME).exists():
+        labels = labels_of(examples["dev"])
+        dev = examples["dev"] if min(sum(labels), labels.count(0)) >= LEAST_LABELS else []
+        if VARIANTS[config.variant].method == "trees":
+            trees = TreeScorer.fit(examples["train"], knowledge, config.seed, report)
+            trees.save(folder)
+            position, scores = Position(), [score for own in trees.score(dev, explain=False) for score, _ in own]
+        else:
+            position, scores, labels = _fit_network(examples["train"], dev, config, knowledge, device, folder, report)
+        calibration = asdict(calibrate(scores, labels) if dev else Calibration())
+        outcome = {"epoch": position.best_epoch, "calibration": calibration, "history": position.history}
+        write_json(folder / OUTCOME, outcome)
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+    return json.loads((folder / OUTCOME).read_bytes())
+
+
+def _fit_network(
+    train: list[Example],
+    dev: list[Example],
+    config: PairConfig,
+    knowledge: Knowledge,
+    device: str,
+    folder: Path,
+    report: OnProgress,
+) -> tuple[Position, list[float], list[int]]:
+    """Saves the best epoch's model, and gives its scores on dev with their labels."""
+    report(Progress("Loading the encoder, which is downloaded on first use"))
+    torch.manual_seed(config.seed)
+    scorer = NeuralScorer(config, knowledge, device)
+    objective = PairObjective(scorer, train, dev, config, report)
+    schedule = Schedule(**{setting.name: getattr(config, setting.name) for setting in fields(Schedule)})
+    position = fit(objective, schedule, device, folder / CHECKPOINT, report)
+    report(Progress("Saving the model"))
+    scorer.save(folder)
+    return position, *objective.final_scores()

@@ -1,0 +1,59 @@
+"""`corefdesk predict`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from core.documents import Document
+from core.formats.options import ReadOptions
+from core.formats.writing import output_format
+from core.models.progress import Progress
+from corefdesk._cli.console import JsonFlag, print_json, say
+from corefdesk._cli.progress import ProgressLines
+from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
+
+app = typer.Typer()
+
+
+@app.command()
+@reading_flags
+def predict(
+    run: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a trained run.")],
+    files: Files,
+    options: ReadOptions,
+    output: Annotated[Path, typer.Option(metavar="OUT", help="The file to write.")],
+    to: ToFlag = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Give each pair its score's parts and attention.")] = False,
+    device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
+    as_json: JsonFlag = False,
+) -> None:
+    """Give each pair a label and a probability. A document without pairs gets proposed ones.
+
+    The input's labels, chains and judgements are neither read nor copied to the output.
+
+    Example: corefdesk predict run reviews.csv --output predicted.jsonl
+    """
+    from core.models.runs import read_manifest
+
+    output_format(output, to)
+    read_manifest(run)
+
+    from core.models.pairs.labelling import label_documents
+    from core.models.pairs.resolver import load_resolver
+
+    resolver, report = load_resolver(run, device), ProgressLines()
+    counts = Counter(documents=0, pairs=0, positive=0)
+
+    def counted() -> Iterator[Document]:
+        for document in label_documents(resolver, read_files(files, options), explain):
+            counts.update(documents=1, pairs=len(document.pairs), positive=sum(p.label == 1 for p in document.pairs))
+            report(Progress("Documents scored", counts["documents"]))
+            yield document
+
+    write_file(counted(), output, to)
+    say(f"Wrote {output}. " + ", ".join(f"{name}: {count:,}" for name, count in counts.items()).capitalize())
+    if as_json:
+        print_json(counts)
