@@ -1,7 +1,7 @@
 """Scoring a response's documents against a key's: chains by the CoNLL metrics, and the key's labelled pairs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.documents import Document, Pair, Span
@@ -26,6 +26,10 @@ class Scores:
 
 def score_documents(keys: Iterable[Document], responses: Iterable[Document], *, singletons: bool = True) -> Scores:
     """Raises InputError when the two do not hold the same documents. An unlabelled key document is not scored."""
+    keys, responses = list(keys), list(responses)
+    if all(response.chains is None for response in responses):  # A table of pairs has no row for a document with none.
+        given = {response.id for response in responses}
+        responses += [replace(key, chains=None) for key in keys if not key.pairs and key.id not in given]
     aligned = align_documents(keys, responses)
     if not any(key.is_labelled for key, _ in aligned):
         raise InputError("The key has no chains and no labelled pairs. Give the gold labels first, then the response.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from core.documents import Document, Judgement, Pair, Span
 from core.errors import InputError
@@ -34,11 +35,11 @@ class _Rows:
 def read_pairs(source: Source, table: Table, roles: Roles) -> Iterator[tuple[int, Document]]:
     columns = roles | {name: find_column(table.columns, name) for name in ("note", "hinted", "time", "basis", "check")}
     groups: dict[tuple[str, str], _Rows] = {}
-    for line, cells in table.rows:
+    for line, cells in islice(table.rows, source.row_limit):
         values = {role: cells[column] for role, column in columns.items() if column}
         name, text = parse_cell_id(values.get("id", "")) or "", values.pop("text")
         group = groups.setdefault((name, "" if name else text), _Rows())
-        if text and group.text and text != group.text:
+        if text and group.text and text.rstrip() != group.text.rstrip():
             source.bad_row(line, f"The id {quote(name)} is also on line {group.rows[0][0]}, with another text.")
         else:
             group.text = group.text or text

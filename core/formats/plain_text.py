@@ -17,7 +17,7 @@ def read(source: Source) -> Items:
     with source.row(1):
         for line, part in enumerate(text.split("\n"), 1):
             check_decoded(line, part)
-        yield 1, Document(source.stem, storable(text))
+        yield 1, Document(source.stem, storable(text.rstrip()))
 
 
 def read_lines(source: Source) -> Items:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from core.documents import Chain, Document, Span, Split
 from core.errors import InputError
 from core.formats.conversations import Post, ReplyTrees
+from core.formats.folders import find_sources
 from core.formats.native import check_length
 from core.formats.options import ReadOptions
 from core.formats.registry import Format, all_formats, named_format
 from core.formats.report import BadRow, BadRowError, Report, quote
 from core.formats.side_table import SideTable
-from core.formats.sources import Source, find_sources
+from core.formats.sources import Source
 from core.formats.table_documents import NoTextColumnError, open_table
 from core.formats.table_documents import read as read_table_documents
 from core.formats.values import text_digest
@@ -23,7 +24,7 @@ from core.formats.values import text_digest
 __all__ = ["BadRow", "BadRowError", "Preview", "ReadOptions", "Report", "all_formats", "preview", "read_documents"]
 
 _DEFAULTS = ReadOptions()
-_PREVIEW_POSTS = 2000
+_PREVIEW_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def preview(path: Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Pr
     options = replace(options, skip_bad_rows=True)
     shown, documents = _first_readable(path, options), list[Document]()
     try:
-        documents.extend(islice(_read([path], options, shown.report, _PREVIEW_POSTS), limit))
+        documents.extend(islice(_read([path], options, shown.report, _PREVIEW_ROWS), limit))
     except InputError as error:
         shown = replace(shown, error=str(error))
     return replace(shown, documents=tuple(documents))
@@ -68,7 +69,7 @@ def preview(path: Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Pr
 def _first_readable(path: Path, options: ReadOptions) -> Preview:
     """A table with no text column is shown only if there is nothing else."""
     textless = None
-    for source in find_sources([path], options, Report()):
+    for source in find_sources([path], options, Report(), _PREVIEW_ROWS):
         if not (found := _format_of(source)):
             continue
         if found.read is not read_table_documents:
@@ -105,10 +106,10 @@ def _format_of(source: Source) -> Format | None:
     return None
 
 
-def _read(paths: list[Path], options: ReadOptions, report: Report, posts: int | None = None) -> Iterator[Document]:
+def _read(paths: list[Path], options: ReadOptions, report: Report, row_limit: int | None = None) -> Iterator[Document]:
     side_table = SideTable(options.splits, report) if options.splits else None
     corpus, count = _Corpus(options, report), 0
-    for file, line, document in _placed_documents(paths, options, report, posts):
+    for file, line, document in _placed_documents(paths, options, report, row_limit):
         try:
             admitted = corpus.admit(side_table.apply(document, file) if side_table else document, file, line)
         except InputError as error:
@@ -125,10 +126,10 @@ def _read(paths: list[Path], options: ReadOptions, report: Report, posts: int | 
 
 
 def _placed_documents(
-    paths: list[Path], options: ReadOptions, report: Report, posts: int | None
+    paths: list[Path], options: ReadOptions, report: Report, row_limit: int | None
 ) -> Iterator[tuple[str, int, Document]]:
     trees = ReplyTrees(options, report)
-    for source in find_sources(paths, options, report):
+    for source in find_sources(paths, options, report, row_limit):
         found = _format_of(source)
         try:
             for line, item in found.read(source) if found else ():
@@ -136,7 +137,7 @@ def _placed_documents(
                     yield source.name, line, item
                     continue
                 trees.add(item, source.name, line)
-                if len(trees) == posts:
+                if len(trees) == row_limit:
                     yield from trees.threads()
                     return
         except NoTextColumnError:

@@ -45,13 +45,15 @@ class SideTable:
                 raise InputError(f"{table.name}, line {line}: {error}") from None
         # A table of file names still fits once the files have been converted.
         for name, entry in list(self._entries.items()):
-            self._entries.setdefault(re.sub(r"\.[a-z_]\w*$", "", PurePosixPath(name).name), entry)
+            if file := re.fullmatch(r"(?:.*[/\\])?((.+?)\.[a-z]\w*)", name):
+                self._entries.setdefault(file[1], entry)
+                self._entries.setdefault(file[2], entry)
 
     def apply(self, document: Document, file: str) -> Document:
         """The table fills in what the document lacks; its own split wins."""
         path = PurePosixPath(file.removesuffix(".gz"))
         whole = re.sub(r"_\d+$", "", document.id)
-        names = (document.id, whole, whole.rstrip("."), document.conversation or "", path.name, path.stem)
+        names = (document.id, whole, whole.rstrip("."), document.conversation or "", path.name)
         entry = next((self._entries[name] for name in names if name and name in self._entries), None)
         if entry is None:
             self._report.warn(f"Documents that are not in {self._name}", document.id)

@@ -1,11 +1,11 @@
-"""Files as readers see them: found in folders and zips, unpacked within limits, decoded, and known by name."""
+"""Files as readers see them: unpacked within limits, decoded, and known by name."""
 
 import gzip
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -28,15 +28,17 @@ from core.formats.options import ReadOptions
 from core.formats.report import BadRow, BadRowError, Report
 
 _HEAD_CHARACTERS = 2**18
-_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_NOT_DATA = re.compile(r"[.~].*|__macosx|thumbs\.db|desktop\.ini|(readme|licen[cs]e|copying)(\.\w+)?|source\.md", re.I)
+_PREVIEW_BYTES = 2**23
+GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
 class Source:
-    """One file. `found` says that it was in a folder or zip, and not named by the user."""
+    """One file. `found` says that it was in a folder or zip, and not named by the user.
+
+    A preview sets `row_limit`, for the readers that must otherwise see every row before they give a document.
+    """
 
     name: str
     opener: Callable[[], IO[bytes]]
@@ -44,6 +46,7 @@ class Source:
     options: ReadOptions
     report: Report
     found: bool = False
+    row_limit: int | None = None
 
     @property
     def stem(self) -> str:
@@ -62,7 +65,7 @@ class Source:
         try:
             with ExitStack() as stack:
                 stream: Any = stack.enter_context(self.opener())
-                if stream.peek(2)[:2] == _GZIP:
+                if stream.peek(2)[:2] == GZIP:
                     stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
                 yield io.BufferedReader(_Capped(stream, self.name, self.packed_bytes), 2**16)
         except _DAMAGED as error:
@@ -155,7 +158,7 @@ class Source:
         if self.options.encoding:
             return checked_encoding(self.options.encoding)
         with self.open() as stream:
-            encoding = detect_encoding(stream)
+            encoding = detect_encoding(io.BytesIO(stream.read(_PREVIEW_BYTES)) if self.row_limit else stream)
         if not encoding.startswith("utf"):
             self.report.warn(f"Files read as {encoding}; name another encoding if letters look wrong", self.name)
         return encoding
@@ -228,80 +231,16 @@ def file_source(path: Path, options: ReadOptions, report: Report) -> Source:
     return Source(storable(path.name), partial(path.open, "rb"), size, options, report)
 
 
-def find_sources(paths: Iterable[Path], options: ReadOptions, report: Report) -> Iterator[Source]:
-    """The files that `paths` stand for, each once, in a fixed order."""
-    seen = {options.splits.resolve()} if options.splits else set()
-    for path in paths:
-        inside = path.is_dir()
-        for file in _files_in(path) if inside else [path]:
-            if inside and file.resolve() in seen:
-                continue
-            seen.add(file.resolve())
-            source = file_source(file, options, report)
-            if inside:
-                name = Path(path.resolve().name, file.relative_to(path)).as_posix()
-                source = replace(source, name=storable(name), found=True)
-            yield from _unzipped(source)
-
-
-def _is_data(parts: Iterable[str]) -> bool:
-    return not any(map(_NOT_DATA.fullmatch, parts))
-
-
-def _files_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.rglob("*") if file.is_file() and _is_data(file.relative_to(folder).parts))
-
-
-def _unzipped(source: Source) -> Iterator[Source]:
-    if not source.is_workbook or source.suffix == ".xls":
-        yield source
-        return
-    with source.opener() as file:
-        packed = file.read(2) == _GZIP
-        try:
-            archive = zipfile.ZipFile(io.BytesIO(read_whole(source)) if packed else file)
-        except zipfile.BadZipFile:
-            raise InputError(
-                f"{source.name} is damaged, cut short or protected by a password. Save it again."
-            ) from None
-        members = sorted(archive.infolist(), key=lambda member: member.filename)
-        unpacked_bytes = sum(member.file_size for member in members)
-        check_unpacked(source.name, unpacked_bytes, source.packed_bytes)
-        if _WORKBOOK_PARTS & set(archive.namelist()) or "[Content_Types].xml" in archive.namelist():
-            _check_in_memory(source, unpacked_bytes)
-            yield source
-            return
-        if len(members) > limits.ARCHIVE_FILES:
-            raise InputError(f"{source.name} holds more than the limit of {limits.ARCHIVE_FILES:,} files. Split it up.")
-        for member in _wanted(members):
-            name = storable(f"{source.name}/{member.filename}")
-            opener = partial(_open_member, archive, member, name)
-            yield replace(source, name=name, opener=opener, packed_bytes=member.compress_size, found=True)
-
-
-def _wanted(members: list[zipfile.ZipInfo]) -> list[zipfile.ZipInfo]:
-    """A Twitter archive also holds private messages, likes and its own web pages."""
-    tweets = [member for member in members if re.search(r"(^|/)data/tweets?(-part\d+)?\.js$", member.filename)]
-    return tweets or [member for member in members if not member.is_dir() and _is_data(member.filename.split("/"))]
-
-
-def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> IO[bytes]:
-    try:
-        return archive.open(member)
-    except RuntimeError:
-        raise InputError(f"{name} has a password or an unusual compression. Unpack it and read the files.") from None
-
-
 def read_whole(source: Source) -> bytes:
     with source.open() as stream:
         parts: list[bytes] = []
         while part := stream.read(2**20):
             parts.append(part)
-            _check_in_memory(source, len(parts) * 2**20)
+            check_in_memory(source, len(parts) * 2**20)
     return b"".join(parts)
 
 
-def _check_in_memory(source: Source, count: int) -> None:
+def check_in_memory(source: Source, count: int) -> None:
     if count > limits.WORKBOOK_BYTES:
         raise InputError(
             f"{source.name} unpacks to more than {limits.size(limits.WORKBOOK_BYTES)}, the limit for a workbook. "

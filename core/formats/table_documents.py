@@ -52,13 +52,15 @@ def read(source: Source) -> Items:
     for line, cells in table.rows:
         with source.row(line):
             values = {role: cells.get(column, "") for role, column in roles.items() if column}
-            if roles["parent"]:
+            if not values["text"].strip():
+                source.warn("Rows with no text, passed over", line)
+                if roles["parent"] and values["id"].strip():  # It still joins its replies to its parent.
+                    yield line, replace(_post(values, ids), context=True)
+            elif roles["parent"]:
                 yield line, _post(values, ids)
-            elif values["text"].strip():
+            else:
                 extra = {name: cell for column, cell in cells.items() if (name := others.get(column)) and cell.strip()}
                 yield line, replace(_document(values), extra=extra)
-            else:
-                source.warn("Rows with no text, passed over", line)
 
 
 def _check_roles(source: Source, table: Table, roles: Roles) -> None:

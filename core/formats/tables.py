@@ -20,6 +20,7 @@ from core.formats.sources import Source, file_source
 from core.formats.workbooks import sheet_rows
 
 _SAMPLE_ROWS = 200
+_FENCE = re.compile(r"```\w*")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -32,7 +33,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` can be gone through once. `sample` is a copy of the first; if `is_even`, most are as wide as the header."""
+    """`rows` can be gone through once. `sample` copies the first; if `is_even`, most are as wide as the header."""
 
     name: str
     columns: tuple[str, ...]
@@ -119,7 +120,8 @@ def _cells(source: Source, known: frozenset[str]) -> Iterator[Cells]:
     if source.is_binary and not source.is_workbook:
         raise InputError(f"{source.name} is not a table. Save it as CSV or xlsx.")
     rows = sheet_rows(source, known) if source.is_workbook else delimited_rows(source, known)
-    return ((line, row) for line, row in rows if any(map(str.strip, row)))
+    # A table that was copied from a chat keeps its code fence.
+    return ((line, row) for line, row in rows if any(map(str.strip, row)) and not _FENCE.fullmatch("".join(row)))
 
 
 def write_table(stream: IO[str], columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
