@@ -13,6 +13,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: Path.home() / ".corefdesk")
     database_url: str | None = Field(None, validation_alias=AliasChoices("COREFDESK_DATABASE_URL", "DATABASE_URL"))
+    artefacts_url: str | None = None
     spacy_model: str | None = None
     local_worker: bool = True
 

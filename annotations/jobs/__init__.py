@@ -1,0 +1,1 @@
+"""Long work, queued by name and done in the worker."""

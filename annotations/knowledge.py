@@ -1,0 +1,137 @@
+"""A project's knowledge: mined domains, uploaded knowledge bases, the cut-off and people's edits."""
+
+import gzip
+import json
+import secrets
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal, cast
+
+from sqlmodel import Session, col, delete, func, select
+
+from annotations.imports import Upload, stage
+from annotations.jobs.requests import submit
+from annotations.people.rights import Member
+from annotations.projects import artefact_key
+from annotations.storage.tables import CorpusRow, CurationRow, KnowledgeSourceRow, ProjectRow
+from core.errors import InputError
+from core.formats.decoding import storable
+from core.knowledge.curation import Action, Edit
+from core.knowledge.mining import MinedDomain
+from core.knowledge.ranking import Cutoff
+
+Base = Literal["general", "affect"]
+_FILE = "knowledge.json.gz"
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Summaries of what there is. `outdated` says that documents have been imported since the last mining."""
+
+    mined: dict[str, str]
+    bases: dict[str, str]
+    outdated: bool
+
+
+def list_sources(member: Member) -> Sources:
+    with member.reading("adjudicator") as session:
+        rows = source_rows(session, member.project_id)
+        finished = (CorpusRow.project_id == member.project_id, col(CorpusRow.report).is_not(None))
+        last_import = session.exec(select(func.max(CorpusRow.updated)).where(*finished)).one()
+    mined = [row for row in rows if row.kind == "mined"]
+    return Sources(
+        mined={row.domain: row.summary for row in mined},
+        bases={row.kind: row.summary for row in rows if row.kind != "mined"},
+        outdated=any(row.created < last_import for row in mined),
+    )
+
+
+def start_mining(member: Member) -> int:
+    return submit(member, "adjudicator", "mine", "Mine domain knowledge")
+
+
+def start_base_upload(member: Member, kind: Base, upload: Upload, min_confidence: float | None = None) -> int:
+    key, title = stage(member, [upload]), storable(f"Read {upload.name}")
+    return submit(member, "admin", "knowledge_base", title, upload=key, base=kind, min_confidence=min_confidence)
+
+
+def remove_base(member: Member, kind: Base) -> None:
+    _replace_source(member, kind, "", None)
+
+
+def mined_domain(member: Member, domain: str) -> MinedDomain:
+    with member.reading("adjudicator") as session:
+        rows = [row for row in source_rows(session, member.project_id) if (row.kind, row.domain) == ("mined", domain)]
+    if not rows:
+        raise InputError(f"The domain {domain!r} has not been mined.")
+    return _mined(member.workspace.artefacts.fetch(rows[0].artefact))
+
+
+def read_cutoff(member: Member) -> Cutoff:
+    with member.reading("adjudicator") as session:
+        return Cutoff(**session.get_one(ProjectRow, member.project_id).cutoff)
+
+
+def save_cutoff(member: Member, cutoff: Cutoff) -> None:
+    with member.writing("adjudicator") as session:
+        session.get_one(ProjectRow, member.project_id).cutoff = asdict(cutoff)
+
+
+def list_edits(member: Member) -> list[Edit]:
+    with member.reading("adjudicator") as session:
+        rows = session.exec(
+            select(CurationRow).where(CurationRow.project_id == member.project_id).order_by(col(CurationRow.id))
+        )
+        return [Edit(row.domain, row.word, row.phrase, cast(Action, row.action)) for row in rows]
+
+
+def save_edit(member: Member, edit: Edit) -> None:
+    """Replaces an earlier edit of the same phrase."""
+    with member.writing("adjudicator") as session:
+        _forget(session, member, edit)
+        session.add(CurationRow(project_id=member.project_id, **{k: storable(v) for k, v in asdict(edit).items()}))
+
+
+def undo_edit(member: Member, edit: Edit) -> None:
+    with member.writing("adjudicator") as session:
+        _forget(session, member, edit)
+
+
+def source_rows(session: Session, project_id: int) -> list[KnowledgeSourceRow]:
+    ours = select(KnowledgeSourceRow).where(KnowledgeSourceRow.project_id == project_id)
+    return list(session.exec(ours.order_by(KnowledgeSourceRow.kind, KnowledgeSourceRow.domain)))
+
+
+def store_source(member: Member, kind: str, domain: str, record: dict[str, Any], summary: str) -> None:
+    key, artefacts = artefact_key(member, "sources", secrets.token_hex(8)), member.workspace.artefacts
+    (artefacts.draft(key) / _FILE).write_bytes(gzip.compress(json.dumps(record).encode(), compresslevel=3))
+    artefacts.publish(key)
+    row = KnowledgeSourceRow(project_id=member.project_id, kind=kind, domain=domain, artefact=key, summary=summary)
+    _replace_source(member, kind, domain, row)
+
+
+def read_source(folder: Path) -> dict[str, Any]:
+    return cast(dict[str, Any], json.loads(gzip.decompress((folder / _FILE).read_bytes())))
+
+
+@lru_cache(maxsize=2)
+def _mined(folder: Path) -> MinedDomain:
+    return MinedDomain.from_record(read_source(folder))
+
+
+def _replace_source(member: Member, kind: str, domain: str, new: KnowledgeSourceRow | None) -> None:
+    with member.writing("admin") as session:
+        old = [row for row in source_rows(session, member.project_id) if (row.kind, row.domain) == (kind, domain)]
+        for row in old:
+            session.delete(row)
+        session.flush()
+        if new is not None:
+            session.add(new)
+    for row in old:
+        member.workspace.artefacts.delete(row.artefact)
+
+
+def _forget(session: Session, member: Member, edit: Edit) -> None:
+    same = {"domain": edit.domain, "word": storable(edit.word), "phrase": storable(edit.phrase)}
+    session.exec(delete(CurationRow).filter_by(project_id=member.project_id, **same))

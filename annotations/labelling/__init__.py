@@ -1,0 +1,1 @@
+"""The campaign: queue, judgements, agreement, adjudication and gold."""

@@ -1,0 +1,95 @@
+"""A document as one annotator may see it: their own answers, and never anyone else's or gold."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from annotations.documents import read_chains, stored_parse
+from annotations.labelling.campaign import Campaign
+from annotations.labelling.gold import LABELS
+from annotations.people.rights import Member
+from annotations.storage.tables import DocumentRow, JudgementRow, PairRow, SuggestionRow
+from core.documents import Chain, Document
+from core.formats.native import chain_to_record, from_record
+from core.links import apply_label
+from core.mentions import propose_mentions
+from core.parses import Parse
+
+
+def build_task(session: Session, member: Member, campaign: Campaign, document_id: int, editing: bool) -> dict[str, Any]:
+    """As JSON for the browser. With `editing` it also has what the chain editor needs."""
+    document = from_record(session.exec(select(DocumentRow.record).where(DocumentRow.id == document_id)).one())
+    pairs = session.exec(select(PairRow).where(PairRow.document_id == document_id)).all()
+    mine = select(JudgementRow).where(
+        JudgementRow.document_id == document_id, JudgementRow.account_id == member.person.id
+    )
+    history = session.exec(mine.order_by(col(JudgementRow.id))).all()
+    latest = {judgement.pair_id: judgement for judgement in history}
+    hints = _hints(session, document_id) if campaign.hints else {}
+    task = {
+        **text_for_browser(document_id, document),
+        "pairs": [
+            _pair(pair, latest.get(pair.id), hints.get(pair.id)) for pair in sorted(pairs, key=lambda p: p.spans[::-1])
+        ],
+    }
+    if editing:
+        parse = stored_parse(session, document_id, document)
+        edit = latest.get(None)
+        chains = _own_chains(document, parse, pairs, history)
+        task |= editor_for_browser(parse, chains) | {
+            "after": edit and edit.operation,
+            "finished": bool(edit and edit.finished),
+        }
+    return task
+
+
+def text_for_browser(document_id: int, document: Document) -> dict[str, Any]:
+    turns = [{"start": turn.start, "end": turn.end, "speaker": turn.speaker} for turn in document.turns]
+    return {"id": document_id, "name": document.id, "domain": document.domain, "text": document.text, "turns": turns}
+
+
+def editor_for_browser(parse: Parse, chains: Sequence[Chain]) -> dict[str, Any]:
+    return {"tokens": [token[:2] for token in parse.tokens], "chains": list(map(chain_to_record, chains))}
+
+
+def with_proposals(document: Document, parse: Parse, chains: Sequence[Chain]) -> list[Chain]:
+    """Add each proposed mention that overlaps no mention with the same head, as a chain of one."""
+    heads = {parse.head(span) for chain in chains for span in chain.mentions}
+    return [*chains, *(Chain((span,)) for span in propose_mentions(document, parse) if parse.head(span) not in heads)]
+
+
+def _hints(session: Session, document_id: int) -> dict[int, dict[str, Any]]:
+    rows = session.exec(select(SuggestionRow).join(PairRow).where(PairRow.document_id == document_id))
+    return {row.pair_id: {"label": row.label, "probability": row.probability} for row in rows}
+
+
+def _pair(pair: PairRow, judgement: JudgementRow | None, hint: dict[str, Any] | None) -> dict[str, Any]:
+    mention, anaphor = pair.spans
+    record: dict[str, Any] = {"id": pair.id, "mention": mention, "anaphor": anaphor, "hint": hint}
+    if judgement is not None:
+        record |= {
+            "answer": judgement.answer,
+            "basis": judgement.basis,
+            "note": judgement.note,
+            "after": judgement.operation,
+        }
+    return record
+
+
+def _own_chains(
+    document: Document, parse: Parse, pairs: Sequence[PairRow], history: Sequence[JudgementRow]
+) -> list[Chain]:
+    """The annotator's last edit, or else the proposals, changed by the pair answers that they gave since."""
+    edit = next((judgement for judgement in reversed(history) if judgement.chains is not None), None)
+    spans = {pair.id: pair.spans for pair in pairs}
+    if edit is None:
+        asked = sorted({span for pair in spans.values() for span in pair})
+        chains = with_proposals(document, parse, [Chain((span,)) for span in asked])
+    else:
+        chains = list(read_chains(edit.chains or [], document.text))
+    since = {j.pair_id: j.answer for j in history if j.pair_id is not None and (edit is None or j.id > edit.id)}
+    for answer in ("no", "yes"):
+        for pair_id in (pair_id for pair_id, given in since.items() if given == answer):
+            chains = apply_label(chains, *spans[pair_id], LABELS[answer])
+    return chains

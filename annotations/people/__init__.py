@@ -1,0 +1,1 @@
+"""Accounts, sign-in, roles and the check of rights."""

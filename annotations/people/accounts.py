@@ -1,0 +1,108 @@
+"""Accounts and their passwords."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from argon2 import PasswordHasher
+from sqlmodel import Session, col, delete, select
+
+from annotations.people.rights import Person, has_accounts
+from annotations.storage.tables import AccountRow, SignInAttemptRow, SignInRow
+from annotations.storage.workspace import Workspace
+from annotations.typed_text import required
+from core.errors import InputError, NotAllowedError
+from core.formats.decoding import storable
+
+UNNAMED = "local user"
+SHORTEST_PASSWORD = 10
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    is_admin: bool
+    can_sign_in: bool
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case, spacing or Unicode form are one name."""
+    return " ".join(unicodedata.normalize("NFKC", storable(name)).casefold().split())
+
+
+def find_account(session: Session, name: str) -> AccountRow | None:
+    return session.exec(select(AccountRow).where(AccountRow.name_key == name_key(name))).first()
+
+
+def account_named(session: Session, name: str) -> AccountRow:
+    """The account of that name; a new one cannot sign in."""
+    account = find_account(session, name)
+    if account is None:
+        account = AccountRow(name=required(name, "a name"), name_key=name_key(name))
+        session.add(account)
+        session.flush()
+    return account
+
+
+def can_sign_in(account: AccountRow) -> bool:
+    return account.password_hash is not None or account.oidc_subject is not None
+
+
+def operator(workspace: Workspace, name: str = UNNAMED) -> Person:
+    """The person behind the command line."""
+    with workspace.writing() as session:
+        account = account_named(session, name)
+    return Person(workspace, account.id, account.name, "operator")
+
+
+def hash_password(password: str) -> str:
+    if len(password) < SHORTEST_PASSWORD:
+        raise InputError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
+    return PasswordHasher().hash(storable(password))
+
+
+def store_password(session: Session, account: AccountRow, password_hash: str) -> None:
+    """Also signs the account out everywhere and lifts its limit on failed sign-ins."""
+    ended = delete(SignInRow)
+    # Names chosen while the workspace had no accounts were never proved, so the first password ends them all.
+    session.exec(ended.where(col(SignInRow.account_id) == account.id) if has_accounts(session) else ended)
+    session.exec(delete(SignInAttemptRow).where(col(SignInAttemptRow.name_key) == account.name_key))
+    account.password_hash = password_hash
+
+
+def add_account(person: Person, name: str, password: str, admin: bool) -> None:
+    """Let a name sign in; it keeps the labels already filed under it. The first account is always an admin."""
+    password_hash = hash_password(password)
+    with person.workspace.writing() as session:
+        _require_admin(person, session)
+        account = account_named(session, name)
+        if can_sign_in(account):
+            raise InputError(f"{account.name} already has an account. `corefdesk users reset-password` resets it.")
+        account.is_admin = admin or not has_accounts(session)
+        store_password(session, account, password_hash)
+
+
+def reset_password(person: Person, name: str, password: str) -> None:
+    password_hash = hash_password(password)
+    with person.workspace.writing() as session:
+        _require_admin(person, session)
+        account = find_account(session, name)
+        if account is None or not can_sign_in(account):
+            raise InputError(f"There is no account named {name!r}. `corefdesk users list` shows them.")
+        store_password(session, account, password_hash)
+
+
+def list_accounts(person: Person) -> list[Account]:
+    with person.workspace.reading() as session:
+        _require_admin(person, session)
+        rows = session.exec(select(AccountRow).where(AccountRow.name != UNNAMED).order_by(AccountRow.name_key))
+        return [Account(row.name, row.is_admin, can_sign_in(row)) for row in rows]
+
+
+def accounts_exist(workspace: Workspace) -> bool:
+    with workspace.reading() as session:
+        return has_accounts(session)
+
+
+def _require_admin(person: Person, session: Session) -> None:
+    if not person.is_workspace_admin(session):
+        raise NotAllowedError("Only an admin of the workspace can manage accounts.")

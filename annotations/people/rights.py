@@ -1,0 +1,94 @@
+"""Who is asking, and what they may do. Every service opens the database through a `Member`, which checks afresh."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from sqlmodel import Session, col, or_, select
+
+from annotations.storage.tables import AccountRow, MembershipRow, ProjectRow, SignInRow
+from annotations.storage.workspace import Workspace
+from core.errors import NotAllowedError
+
+Role = Literal["annotator", "adjudicator", "admin"]
+# Each role has the rights of those before it.
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+@dataclass(frozen=True)
+class Person:
+    """`trust` says why we believe them.
+
+    "account": they hold the sign-in `token_hash`. "local": they sit at this machine, which is enough for as long as
+    the workspace has no accounts. "operator": the command line or the worker, which can reach the database anyway.
+    """
+
+    workspace: Workspace
+    id: int
+    name: str
+    trust: Literal["account", "local", "operator"]
+    token_hash: str | None = None
+
+    def is_workspace_admin(self, session: Session) -> bool:
+        """Workspace admins create projects and are admins in all of them. Raises once the trust has ended."""
+        if self.trust == "operator" or (self.trust == "local" and not has_accounts(session)):
+            return True
+        signed_in = select(AccountRow.is_admin).join(SignInRow).where(SignInRow.token_hash == self.token_hash)
+        is_admin = session.exec(signed_in.where(SignInRow.expires > time.time())).first()
+        if is_admin is None or self.trust == "local":
+            raise NotAllowedError("You are signed out. Reload the page and sign in.")
+        return is_admin
+
+
+@dataclass(frozen=True)
+class Member:
+    """A person at work in one project."""
+
+    person: Person
+    project_id: int
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.person.workspace
+
+    @contextmanager
+    def reading(self, role: Role) -> Iterator[Session]:
+        with self.workspace.reading() as session:
+            self._require(session, role)
+            yield session
+
+    @contextmanager
+    def writing(self, role: Role) -> Iterator[Session]:
+        with self.workspace.writing() as session:
+            if not self.workspace.is_sqlite:  # Writers of one project take turns, as they do on SQLite.
+                session.get(ProjectRow, self.project_id, with_for_update={"key_share": True})
+            self._require(session, role)
+            yield session
+
+    def require(self, role: Role) -> None:
+        with self.reading(role):
+            pass
+
+    def can(self, role: Role) -> bool:
+        try:
+            self.require(role)
+        except NotAllowedError:
+            return False
+        return True
+
+    def _require(self, session: Session, role: Role) -> None:
+        if self.person.is_workspace_admin(session):
+            return
+        membership = session.get(MembershipRow, (self.project_id, self.person.id))
+        if membership is None:
+            raise NotAllowedError("You are not a member of this project. Ask its admin for an invitation.")
+        if membership.role not in ROLES[ROLES.index(role) :]:
+            raise NotAllowedError(f"This needs the {role} role, and yours is {membership.role}.")
+
+
+def has_accounts(session: Session) -> bool:
+    """Whether anyone can sign in. From then on everyone must."""
+    credentials = or_(col(AccountRow.password_hash).is_not(None), col(AccountRow.oidc_subject).is_not(None))
+    return session.exec(select(AccountRow.id).where(credentials).limit(1)).first() is not None

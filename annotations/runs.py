@@ -1,0 +1,72 @@
+"""Finished runs."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from annotations.labelling.campaign import campaign_of
+from annotations.people.rights import Member
+from annotations.storage.tables import RunRow, SnapshotRow
+from core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Run:
+    """`config` and `snapshot` (the hash of its data) are None for another system's predictions."""
+
+    id: int
+    name: str
+    created: float
+    config: dict[str, Any] | None
+    snapshot: str | None
+    manifest: dict[str, Any]
+
+    @property
+    def title(self) -> str:
+        return f"{self.id}. {self.name}"
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        return self.manifest.get("metrics") or {}
+
+    @property
+    def can_predict(self) -> bool:
+        return self.config is not None
+
+
+def list_runs(member: Member) -> list[Run]:
+    """Newest first."""
+    finished = (RunRow.project_id == member.project_id, col(RunRow.manifest).is_not(None))
+    query = select(RunRow, SnapshotRow.digest).outerjoin(SnapshotRow).where(*finished).order_by(col(RunRow.id).desc())
+    with member.reading("adjudicator") as session:
+        rows = session.exec(query)
+        return [Run(row.id, row.name, row.created, row.config, digest, row.manifest or {}) for row, digest in rows]
+
+
+def comparable_runs(runs: Iterable[Run]) -> list[dict[str, Run]]:
+    """Groups of two or more variants that share their data and settings, each with the newest run of a variant."""
+    groups: dict[str, dict[str, Run]] = {}
+    for run in sorted(runs, key=lambda run: -run.id):
+        if run.config is not None and run.metrics.get("test"):
+            shared = json.dumps([run.snapshot, run.config | {"variant": None, "device": None}], sort_keys=True)
+            groups.setdefault(shared, {}).setdefault(run.config["variant"], run)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def delete_run(member: Member, run_id: int) -> None:
+    with member.writing("admin") as session:
+        run, campaign = run_row(session, member, run_id), campaign_of(session, member.project_id)
+        if campaign.suggesting_run == run.id:
+            raise InputError("This run gives the campaign's suggestions. Choose another on the Campaign page first.")
+        session.delete(run)
+    member.workspace.artefacts.delete(run.artefact)
+
+
+def run_row(session: Session, member: Member, run_id: int) -> RunRow:
+    run = session.get(RunRow, run_id)
+    if run is None or run.project_id != member.project_id or run.manifest is None:
+        raise InputError(f"This project has no run {run_id}. It may have been deleted.")
+    return run

@@ -1,0 +1,114 @@
+"""A workspace: one database and one store of artefacts."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlmodel import Session
+
+from annotations.storage.artefacts import Artefacts
+from core.errors import CorefdeskError, InputError, SetupError
+from core.settings import Settings, read_settings
+
+_BUSY_SECONDS = 60
+_MIGRATION_LOCK = 0x636F7265
+
+
+class StorageError(CorefdeskError):
+    """The database cannot be reached or written. Trying again later may work."""
+
+
+class Workspace:
+    """Opening one creates it, or migrates it to this release's format."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or read_settings()
+        self.home = self.settings.home
+        try:
+            self.home.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {self.home} as the workspace: {error.strerror}. Set COREFDESK_HOME."
+            ) from None
+        self.artefacts = Artefacts(self.settings.artefacts_url or str(self.home / "artefacts"), self.home / "cache")
+        self.engine = _engine(self.settings)
+        # SQLite makes a waiting writer sleep and retry; a lock wakes this process's next writer at once.
+        self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._migrate()
+
+    @property
+    def is_sqlite(self) -> bool:
+        return self.engine.dialect.name == "sqlite"
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with _explained(), Session(self.engine, expire_on_commit=False) as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """One transaction. On SQLite it takes the write lock first, so what it reads cannot go stale."""
+        engine = self.engine.execution_options(corefdesk_writes=True)
+        with _explained(), self._writer, Session(engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def _migrate(self) -> None:
+        config = Config()
+        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        with self.reading() as session:
+            current = MigrationContext.configure(session.connection()).get_current_revision()
+        if current == revisions[0]:
+            return
+        if current is not None and current not in revisions:
+            raise SetupError(f"This workspace has format {current}, from a newer Corefdesk. Upgrade Corefdesk.")
+        with self.writing() as session:
+            config.attributes["connection"] = connection = session.connection()
+            if not self.is_sqlite:
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            command.upgrade(config, "head")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        raise StorageError(f"The database failed: {str(error.orig).splitlines()[0]}.") from error
+
+
+def _engine(settings: Settings) -> Engine:
+    try:
+        url = make_url(settings.database_url or URL.create("sqlite", database=str(settings.home / "corefdesk.db")))
+    except (ArgumentError, ValueError):
+        raise InputError("DATABASE_URL is not a database address such as postgresql://user@host/name.") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        try:
+            return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, max_overflow=30)
+        except ImportError:
+            raise SetupError("PostgreSQL needs its driver. Run `pip install 'psycopg[binary]'`.") from None
+    if url.get_backend_name() != "sqlite":
+        raise InputError(f"DATABASE_URL names {url.get_backend_name()}. Corefdesk runs on SQLite or PostgreSQL.")
+    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, max_overflow=-1)
+    event.listen(engine, "connect", _prepare_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _prepare_sqlite(connection: Any, _record: Any) -> None:
+    connection.isolation_level = None  # The driver's own BEGIN comes too late to protect a read before a write.
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    writes = connection.get_execution_options().get("corefdesk_writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

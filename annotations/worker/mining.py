@@ -1,0 +1,76 @@
+"""Building knowledge from a project's stored parses and uploaded knowledge bases."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from sqlmodel import col
+
+from annotations.documents import stored_documents, stored_parse
+from annotations.imports import staged
+from annotations.knowledge import Base, list_edits, read_source, source_rows, store_source
+from annotations.labelling.gold import gold_document
+from annotations.storage.tables import DocumentRow
+from annotations.worker.claims import Claim
+from core.corpora.splits import with_splits
+from core.documents import Document
+from core.knowledge.affect import Affect
+from core.knowledge.general import GeneralKnowledge
+from core.knowledge.lookup import Knowledge, bundle_knowledge
+from core.knowledge.mining import MinedDomain, may_feed_mining, mine_domains
+from core.knowledge.ranking import Cutoff
+from core.knowledge.readers import read_affect, read_general
+from core.parses import Parse
+
+
+def mine_project(claim: Claim) -> str:
+    mined = _mine(claim, None)
+    for domain, found in mined.items():
+        summary = f"{len(found.documents):,} documents, {len(found.sentences):,} sentences"
+        store_source(claim.member, "mined", domain, found.to_record(), summary)
+    if not mined:
+        return "Nothing to mine: every document is in dev or test, and those are never mined."
+    return f"Mined {sum(len(found.documents) for found in mined.values()):,} documents. Dev and test were left out."
+
+
+def read_knowledge_base(claim: Claim, upload: str, base: Base, min_confidence: float | None) -> str:
+    claim.report("Reading the file")
+    with staged(claim.member, upload) as (paths, _):
+        found = read_general(paths[0], min_confidence) if base == "general" else read_affect(paths[0])
+        claim.report("Storing it")
+        store_source(claim.member, base, "", found.to_record(), f"{paths[0].name}: {found.summary}")
+    return found.summary
+
+
+def project_knowledge(claim: Claim, cutoff: Cutoff, domains: Collection[str] | None = None) -> Knowledge:
+    """Mined afresh, so that it holds no document that has moved to dev or test since the Knowledge page mined."""
+    member = claim.member
+    with member.reading("adjudicator") as session:
+        keys = {row.kind: row.artefact for row in source_rows(session, member.project_id) if row.kind != "mined"}
+    records = {kind: read_source(member.workspace.artefacts.fetch(key)) for kind, key in keys.items()}
+    general = GeneralKnowledge.from_record(records["general"]) if "general" in records else None
+    affect = Affect.from_record(records["affect"]) if "affect" in records else None
+    return bundle_knowledge(_mine(claim, domains), general, affect, list_edits(member), cutoff)
+
+
+def _mine(claim: Claim, domains: Collection[str] | None) -> dict[str, MinedDomain]:
+    member = claim.member
+    conditions = [] if domains is None else [col(DocumentRow.domain).in_(domains)]
+    claim.report("Choosing the documents to mine")
+    with member.reading("adjudicator") as session:
+        ids, documents = [], []
+        for stored in stored_documents(session, member.project_id, *conditions):
+            ids.append(stored.id)
+            split = gold_document(stored, needs_review=False).split
+            documents.append(replace(stored.imported, split=split, chains=None, pairs=()))
+        usable = [
+            (key, document)
+            for key, document in zip(ids, with_splits(documents), strict=True)
+            if may_feed_mining(document)
+        ]
+
+        def parses(chosen: Sequence[tuple[int, Document]]) -> Iterator[Parse]:
+            for number, (key, document) in enumerate(chosen):
+                claim.report(f"Mined {number:,} of {len(chosen):,} documents", number / len(chosen))
+                yield stored_parse(session, key, document)
+
+        return mine_domains((document for _, document in usable), parses(usable))

@@ -1,0 +1,79 @@
+"""Storing a run and its predictions. A run shows only once it is whole."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlmodel import col, delete, insert, select, update
+
+from annotations.people.rights import Member
+from annotations.projects import artefact_key
+from annotations.storage.tables import PredictionRow, RunRow, span_columns
+from annotations.worker.claims import Claim
+from core.documents import Document, Pair
+from core.predictions import Prediction
+
+
+@contextmanager
+def begin_run(
+    claim: Claim, name: str, snapshot_id: int | None = None, config: dict[str, Any] | None = None
+) -> Iterator[RunRow]:
+    """The job's run, new or left by a worker that died. If the job fails or is cancelled, nothing of it stays."""
+    member, key = claim.member, artefact_key(claim.member, "runs", claim.id)
+    with member.writing("adjudicator") as session:
+        run = session.exec(select(RunRow).where(RunRow.job_id == claim.id)).first() or RunRow(
+            project_id=member.project_id,
+            job_id=claim.id,
+            snapshot_id=snapshot_id,
+            name=name,
+            artefact=key,
+            config=config,
+        )
+        session.add(run)
+    try:
+        yield run
+    except Exception:
+        if claim.is_held():
+            with member.writing("adjudicator") as session:
+                session.exec(delete(RunRow).where(col(RunRow.id) == run.id))
+            member.workspace.artefacts.delete(key)
+        raise
+
+
+def finish_run(member: Member, run: RunRow, manifest: dict[str, Any]) -> None:
+    with member.writing("adjudicator") as session:
+        session.exec(update(RunRow).where(col(RunRow.id) == run.id).values(manifest=manifest))
+
+
+def store_predictions(
+    member: Member,
+    run_id: int,
+    document_id: int,
+    gold: Document,
+    predictions: Sequence[Prediction | Pair],
+    split: str | None,
+) -> None:
+    """With a `split` they replace the run's rows for the document. Without one they add to them and are not scored."""
+    labels = {pair.spans: pair.label for pair in gold.pairs}
+    ours = (col(PredictionRow.run_id) == run_id, col(PredictionRow.document_id) == document_id)
+    with member.writing("adjudicator") as session:
+        if split is not None:
+            session.exec(delete(PredictionRow).where(*ours))
+        stored = {row.spans for row in session.exec(select(PredictionRow).where(*ours))}
+        values = [
+            {"run_id": run_id, "document_id": document_id, "split": split, **span_columns(found.mention, found.anaphor)}
+            | {
+                "gold": labels.get((found.mention, found.anaphor)),
+                "label": found.label,
+                "probability": found.probability,
+            }
+            | {"explanation": _explanation(found)}
+            for found in predictions
+            if (found.mention, found.anaphor) not in stored
+        ]
+        if values:
+            session.connection().execute(insert(PredictionRow), values)
+
+
+def _explanation(found: Prediction | Pair) -> dict[str, Any] | None:
+    return found.explanation.to_record() if isinstance(found, Prediction) and found.explanation else None
