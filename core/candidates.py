@@ -86,12 +86,17 @@ def _anaphors(document: Document, mentions: Iterable[Traits], nearest: int) -> I
 
 def _for_participant(earlier: list[Traits]) -> list[Traits]:
     pronouns = [mention for mention in earlier if mention.is_participant]
-    speakers = [mention for mention in earlier if not mention.is_participant and (mention.human or mention.group)]
-    return pronouns[-_PARTICIPANTS:] + speakers[-1:]
+    speakers = [mention for mention in earlier if not mention.is_participant and _can_speak(mention)]
+    handles = [mention for mention in speakers[:-1] if mention.form is Form.USERNAME]
+    return pronouns[-_PARTICIPANTS:] + speakers[-1:] + handles[-1:]
+
+
+def _can_speak(mention: Traits) -> bool:
+    return (mention.human or mention.group) and mention.form is not Form.HASHTAG
 
 
 def _choose(anaphor: Traits, earlier: list[Traits], topics: Topics) -> list[Traits]:
-    if not (anaphor.human or anaphor.group):
+    if not _can_speak(anaphor):
         earlier = [mention for mention in earlier if not mention.is_participant]
     same = [mention for mention in earlier if _share_a_word(mention, anaphor)][-_SAME_HEAD:]
     nearest_first = [mention for mention in reversed(earlier) if mention not in same]

@@ -104,7 +104,7 @@ def _heads_mention(parse: Parse, index: int) -> bool:
         nominal = token.dep not in _MODIFIER_ROLES or determiner is not None
     else:  # "the first", "this one", "my 3310"
         headless = token.pos in ("NUM", "ADJ", "X") and (
-            determiner is not None or (token.dep in _ARGUMENT_ROLES and _follows_name(parse, index))
+            determiner is not None or (token.dep in _ARGUMENT_ROLES and _follows_noun(parse, index))
         )
         nominal = headless or (word in ("one", "ones") and token.dep in _ARGUMENT_ROLES)
     if not nominal or not any(map(str.isalnum, word)) or word.startswith(("http", "-")):
@@ -118,7 +118,7 @@ def _heads_mention(parse: Parse, index: int) -> bool:
     return not token.entity.endswith(_QUANTITIES) and fold(word) not in _NON_REFERRING and determiner != "no"
 
 
-def _follows_name(parse: Parse, index: int) -> bool:
+def _follows_noun(parse: Parse, index: int) -> bool:
     return index > 0 and parse.tokens[index - 1].head == index and parse.tokens[index - 1].pos in _NOUNS
 
 
@@ -144,6 +144,9 @@ def _determiner(parse: Parse, index: int) -> str | None:
 def _noun_phrases(parse: Parse, head: int) -> Iterator[Span]:
     """The noun's own phrase, and the whole of a coordination that it opens."""
     first, last = _first_word(parse, head), _last_word(parse, head)
+    if _is_mistagged_verb(parse, head):
+        yield _span(parse, first, head - 1)
+        return
     yield _span(parse, first, last)
     joined = [child for child in parse.children[head] if parse.tokens[child].dep == "conj" and child > last]
     if joined and parse.tokens[head].dep != "conj" and parse.word(last + 1).lower() in ("and", "&"):
@@ -152,10 +155,19 @@ def _noun_phrases(parse: Parse, head: int) -> Iterator[Span]:
             yield _span(parse, first, end)
 
 
+def _is_mistagged_verb(parse: Parse, index: int) -> bool:
+    """The parser often reads "my lid rattles" as one phrase, but a sentence is seldom just a definite plural."""
+    token, determiner = parse.tokens[index], _determiner(parse, index)
+    is_definite = determiner is not None and (determiner in ("the", "this") or pronoun_person(determiner) is not None)
+    return is_definite and (token.dep, token.tag) == ("ROOT", "NNS") and _follows_noun(parse, index)
+
+
 def _first_word(parse: Parse, head: int) -> int:
     first = head
     while before := [c for c in parse.children[first] if c < first and parse.tokens[c].dep in _BEFORE_HEAD]:
         first = before[0]
+    if first and parse.tokens[first - 1].dep == "det" and parse.word(first - 1).lower() in ("the", "a", "an"):
+        first -= 1  # An article that the parser hung on a later word.
     # The parser hangs the handles that open a reply on the first noun.
     while first < head and is_username(parse.word(first)) and parse.tokens[first].dep != "poss":
         first += 1
