@@ -77,6 +77,8 @@ def read_affect(path: Path) -> Affect:
     concept = (named or texts)[0]
     first = [_cell(body[0], column) for column in numbers]
     has_header = all(_number(cell) is None for cell in first) or (len(first) > 2 and _counts_up(first))
+    if 2 * len({_cell(cells, concept) for cells in body}) < len(body):
+        raise InputError(f"{path.name}: column {concept + 1} repeats its words. Name the column of words concept.")
     vectors: dict[str, list[float]] = {}
     for line, cells in dropwhile(lambda row: row[1] is not body[0], rows):
         if has_header and cells == body[0]:
