@@ -50,3 +50,13 @@ class Command:
 @pytest.fixture(scope="session")
 def command():
     return Command()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_workspace(tmp_path_factory):
+    """No test, and no process that one starts, touches the user's own workspace."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COREFDESK_HOME", str(tmp_path_factory.mktemp("home")))
+        for name in ("DATABASE_URL", "COREFDESK_DATABASE_URL", "COREFDESK_ARTEFACTS_URL", "COREFDESK_LOCAL_WORKER"):
+            patch.delenv(name, raising=False)
+        yield

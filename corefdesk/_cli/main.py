@@ -1,6 +1,7 @@
 """The entry point. Command modules import heavy libraries inside their functions, so that start-up stays quick."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -25,6 +26,8 @@ for found in pkgutil.iter_modules(_cli.__path__):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Users' text must not crash a console that cannot show it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except CorefdeskError as error:

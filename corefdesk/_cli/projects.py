@@ -1,0 +1,81 @@
+"""`corefdesk import` and `export`: between files and a project in the workspace."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.progress import BarColumn, Progress, TextColumn
+
+from core.formats.options import ReadOptions
+from corefdesk._cli.console import JsonFlag, print_json, say, stderr
+from corefdesk._cli.reading import Files, ToFlag, reading_flags
+
+if TYPE_CHECKING:
+    from annotations.people.rights import Member
+
+app = typer.Typer()
+
+_ProjectFlag = Annotated[str | None, typer.Option(metavar="NAME", help="Not needed if the workspace has only one.")]
+
+
+def _open(name: str | None, create: bool = False) -> "Member":
+    from annotations.people.accounts import operator
+    from annotations.projects import open_project
+    from annotations.storage.workspace import Workspace
+
+    return open_project(operator(Workspace()), name, create)
+
+
+@app.command("import")
+@reading_flags
+def import_(
+    files: Files,
+    options: ReadOptions,
+    project: _ProjectFlag = None,
+    queue: Annotated[bool, typer.Option(help="Queue unlabelled documents for annotators.")] = True,
+    as_json: JsonFlag = False,
+) -> None:
+    """Import documents into a project, which is created if it is not there.
+
+    Example: corefdesk import reviews.csv --project Kettles --domain kettle
+    """
+    from annotations.worker.importing import import_files
+
+    member, name = _open(project, create=True), ", ".join(path.name for path in files)
+    columns = TextColumn("{task.description}", markup=False), BarColumn()
+    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+        task = progress.add_task("Reading", total=1)
+        imported = import_files(
+            member,
+            files,
+            options,
+            name,
+            queue,
+            lambda step, done: progress.update(task, description=step, completed=done),
+        )
+    for note in imported.notes:
+        say(f"Warning: {note}")
+    say(imported.summary)
+    if as_json:
+        print_json({"added": imported.added, "already_there": imported.already_there, "skipped": imported.skipped})
+
+
+@app.command()
+def export(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    project: _ProjectFlag = None,
+    to: ToFlag = None,
+    judgements: Annotated[
+        bool, typer.Option("--judgements", help="With every annotator's labels and every decision.")
+    ] = False,
+    unlabelled: Annotated[bool, typer.Option(help="With the documents that nobody has labelled.")] = True,
+    run: Annotated[int | None, typer.Option(metavar="NUMBER", help="This run's predictions in place of gold.")] = None,
+) -> None:
+    """Write a project's documents with their gold labels.
+
+    Example: corefdesk export --project Kettles --judgements --output kettles.jsonl
+    """
+    from annotations.exports import Contents, export_project
+
+    for line in export_project(_open(project), output, to, Contents(judgements, unlabelled, run)):
+        say(f"Left out, because the format cannot hold it. {line}")

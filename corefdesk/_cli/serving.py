@@ -1,0 +1,64 @@
+"""`corefdesk serve`, `worker` and `migrate`: the processes of a deployment."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from importlib.resources import files
+from typing import Annotated, Literal
+
+import typer
+
+from corefdesk._cli.console import say
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs accounts.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(envvar="PORT", min=1, max=65535)] = 8501,
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+) -> None:
+    """Run the web app.
+
+    Example: corefdesk serve --port 8080
+    """
+    migrate()
+    script = str(files("webapp") / "Home.py")
+    options = [f"--server.address={host}", f"--server.port={port}", *["--server.headless=true"] * (not browser)]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", script, *options])
+
+
+@app.command()
+def worker(lane: Annotated[Literal["quick", "training"] | None, typer.Option(help="Only this lane.")] = None) -> None:
+    """Do queued jobs. The app starts its own worker unless COREFDESK_LOCAL_WORKER is false.
+
+    Example: corefdesk worker --lane training
+    """
+    from annotations.jobs.lanes import LANES
+
+    migrate()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    command = [sys.executable, "-P", "-m", "annotations.worker"]
+    processes = [subprocess.Popen([*command, name]) for name in ([lane] if lane else LANES)]
+    try:
+        while all(process.poll() is None for process in processes):
+            time.sleep(1)
+        say("Error: a lane's process has died. Start the worker again, and its job will carry on.")
+        raise typer.Exit(1)
+    finally:
+        for process in processes:
+            process.terminate()
+
+
+@app.command()
+def migrate() -> None:
+    """Create the workspace, or bring it to this release's format. Every command that opens it does so too.
+
+    Example: corefdesk migrate
+    """
+    from annotations.storage.workspace import Workspace
+
+    say(f"The workspace is {Workspace().home}")

@@ -1,0 +1,1 @@
+"""The routes that the browser components call. They are internal."""

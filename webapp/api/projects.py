@@ -1,0 +1,24 @@
+"""The routes of one project."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import FileResponse, JSONResponse
+
+from annotations.exports import download_path
+from annotations.labelling.exchange import Exchange, exchange
+from annotations.labelling.judgements import RowId
+from annotations.people.rights import Member
+from webapp.api.sign_in import require_visitor
+
+router = APIRouter(prefix="/projects/{project_id}")
+
+
+@router.post("/exchange")
+def exchange_labels(request: Request, project_id: RowId, body: Exchange) -> JSONResponse:
+    return JSONResponse(exchange(Member(require_visitor(request), project_id), body))
+
+
+@router.get("/downloads/{token}")
+def download(request: Request, project_id: RowId, token: str) -> FileResponse:
+    """Streamlit's own downloads are open to anyone who has the address. This one checks who asks."""
+    path = download_path(Member(require_visitor(request), project_id), token)
+    return FileResponse(path, filename=path.name)

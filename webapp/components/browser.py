@@ -1,0 +1,49 @@
+"""Mounting the JavaScript modules in static/."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+_HERE = Path(__file__).parent
+_STYLE = (_HERE / "style.css").read_text(encoding="utf-8")
+_LOADER = (_HERE / "loader.js").read_text(encoding="utf-8")
+
+
+def add_styles() -> None:
+    st.html(f"<style>{_STYLE}</style>")
+
+
+def mount(module: str, key: str, data: Mapping[str, Any], on_event: Callable[[Any], None] | None = None) -> None:
+    """`on_event` runs before the next rerun, with the value that the module passed to `trigger`."""
+
+    def changed() -> None:
+        if on_event is not None:
+            on_event(st.session_state[key]["event"])
+
+    # Without a shadow root, the page's style sheet applies and mouse selections work alike in every browser.
+    component = st.components.v2.component("corefdesk", js=_LOADER, isolate_styles=False)
+    component(key=key, data={"module": module, "data": data}, on_event_change=changed)
+
+
+def route_form(
+    route: str,
+    submit: str | None,
+    fields: Sequence[Mapping[str, str]] = (),
+    hidden: Mapping[str, str] | None = None,
+    then: str | None = None,
+    key: str | None = None,
+) -> None:
+    """Posts to a route, then loads `then` or this page again. Without a `submit` button it posts at once."""
+    data = {"route": route, "submit": submit, "fields": fields, "hidden": hidden, "then": then}
+    mount("form", key or f"form{route}", data)
+
+
+def name_field(value: str = "") -> dict[str, str]:
+    return {"label": "Name", "name": "name", "autocomplete": "username", "value": value}
+
+
+def password_field(is_new: bool) -> dict[str, str]:
+    autocomplete = "new-password" if is_new else "current-password"
+    return {"label": "Password", "name": "password", "type": "password", "autocomplete": autocomplete}

@@ -1,0 +1,26 @@
+// A form that posts to a route and then loads a page. Only a route can set the HttpOnly cookie of a sign-in.
+
+import { post } from "./api.js";
+import { el } from "./dom.js";
+
+export function mount({ data, parent }) {
+  const problem = el("div", { role: "alert" });
+  const send = async () => {
+    try {
+      await post(data.route, { ...data.hidden, ...Object.fromEntries(new FormData(form)) });
+      location.assign(data.then ?? location.href);
+    } catch (error) {
+      problem.replaceChildren(el("div", { class: "cd-notice cd-error" }, error.message));
+    }
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    send();
+  };
+  const field = ({ label, ...attributes }) => el("label", {}, label, el("input", { class: "cd-input", required: "", ...attributes }));
+  const submit = data.submit && el("button", { class: "cd-button", type: "submit" }, data.submit);
+  const form = el("form", { class: "cd-form", method: "post", onsubmit }, data.fields.map(field), submit, problem);
+  parent.append(form);
+  if (!data.submit) send();
+  return () => form.remove();
+}

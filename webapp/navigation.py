@@ -1,0 +1,51 @@
+"""The pages, who may open each, and links between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from annotations.people.rights import Role
+from webapp.components.text import notice
+
+
+@dataclass(frozen=True)
+class Page:
+    """Its view is the module in views/ that has its title in lower case."""
+
+    icon: str
+    role: Role
+
+
+PAGES = {
+    "Home": Page("home", "annotator"),
+    "Data": Page("upload_file", "adjudicator"),
+    "Annotate": Page("keyboard", "annotator"),
+    "Agreement": Page("handshake", "adjudicator"),
+    "Adjudicate": Page("gavel", "adjudicator"),
+    "Knowledge": Page("menu_book", "adjudicator"),
+    "Train": Page("model_training", "adjudicator"),
+    "Inspect": Page("search", "adjudicator"),
+    "Errors": Page("troubleshoot", "adjudicator"),
+    "Campaign": Page("tune", "admin"),
+    "People": Page("group", "admin"),
+}
+
+
+def streamlit_page(title: str, render: Callable[[], None] = lambda: None, hidden: bool = False) -> StreamlitPage:
+    """Streamlit knows a page by its address, so one made here without `render` serves as a link."""
+    icon, visibility = f":material/{PAGES[title].icon}:", "hidden" if hidden else "visible"
+    return st.Page(
+        render, title=title, icon=icon, url_path=title.lower(), default=title == "Home", visibility=visibility
+    )  # type: ignore[arg-type]
+
+
+def link(title: str, label: str | None = None, **query: Any) -> None:
+    st.page_link(streamlit_page(title), label=label or f"Go to {title}", query_params=query or None)
+
+
+def empty_state(message: str, go_to: str) -> None:
+    notice(message)
+    link(go_to)
