@@ -4,8 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from core.documents import Chain, Span
+from core.documents import Chain, Pair, Span
 from core.parses import Parse
+from core.predictions import Prediction
 
 _Spans = tuple[Span, Span]
 
@@ -21,6 +22,16 @@ def partial_chains(links: Iterable[_Spans]) -> tuple[Chain, ...]:
             seen.update(group)
             chains.append(Chain(tuple(sorted(group))))
     return tuple(chains)
+
+
+def predicted_chains(pairs: Iterable[Pair | Prediction]) -> tuple[Chain, ...]:
+    """Each anaphor joins its likeliest accepted mention, the nearest among equals.
+
+    Following every accepted pair instead would let one anaphor with two antecedents merge two entities.
+    """
+    accepted = (pair for pair in pairs if pair.label)
+    best = {pair.anaphor: pair.mention for pair in sorted(accepted, key=lambda p: (p.probability or 0, p.mention))}
+    return partial_chains(best.items())
 
 
 def contradictions(labels: Mapping[_Spans, int]) -> Iterator[tuple[_Spans, ...]]:
