@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from core.documents import Document, Pair, Span
 from core.knowledge.lookup import Knowledge
 from core.knowledge.words import fold
-from core.mention_traits import Topics, Traits, describe, opens_reply
+from core.mention_traits import Form, Topics, Traits, describe, opens_reply
 from core.mentions import propose_mentions
 from core.models.pairs.rule_cues import CUES, Setting, cues_between, participants
 from core.parses import Parse
@@ -47,13 +47,14 @@ def predict(
     choices = gather_choices(document, parse, pairs, knowledge)
     chances = [_chances(cues) for cues in choices.cues]
     chains = _draw_chains(choices, chances)
+    favourites = _favourites(choices, chances)
     number = {mention.span: index for index, mention in enumerate(choices.mentions)}
     predictions = []
     for pair in pairs:
         first, second = sorted((number[pair.mention], number[pair.anaphor]))
         probability = (np.count_nonzero(chains[first] == chains[second]) + 0.5) / (_DRAWS + 1)
         label = int(probability >= THRESHOLD)
-        reasons = _reasons(parse.text, choices, chances[second], first, second, bool(label))
+        reasons = _reasons(parse.text, choices, favourites[second], first, second, bool(label))
         predictions.append(Prediction(*pair.spans, float(probability), label, Explanation(reasons=reasons)))
     return predictions
 
@@ -116,16 +117,25 @@ def _draw_chains(choices: Choices, chances: list[NDArray[np.float64]]) -> NDArra
     return chains
 
 
-def _reasons(
-    text: str, choices: Choices, chance: NDArray[np.float64], first: int, second: int, linked: bool
-) -> tuple[str, ...]:
+def _favourites(choices: Choices, chances: list[NDArray[np.float64]]) -> list[int | None]:
+    """Each mention's likeliest antecedent, followed back through "it" and "they" to a phrase that a reader can find."""
+    favourites: list[int | None] = []
+    for cues, chance in zip(choices.cues, chances, strict=True):
+        best = [*cues, None][int(chance.argmax())]
+        if best is not None and favourites[best] is not None:
+            mention = choices.mentions[best]
+            best = favourites[best] if mention.form is Form.PRONOUN and not mention.is_participant else best
+        favourites.append(best)
+    return favourites
+
+
+def _reasons(text: str, choices: Choices, best: int | None, first: int, second: int, linked: bool) -> tuple[str, ...]:
     """The strongest cues that agree with the answer, and where else the anaphor points."""
     options = choices.cues[second]
     if first not in options:
         return ("One lies inside the other, or holds no word.",)
     cues = sorted((CUES[name] for name in options[first]), key=lambda cue: -abs(cue.weight))
     reasons = [cue.reason for cue in cues if cue.reason and cue.weight * (1 if linked else -1) >= _TELLING][:_REASONS]
-    best = [*options, None][int(chance.argmax())]
     if best is None and not linked:
         reasons.append("The anaphor most likely refers to nothing earlier.")
     elif best is not None and best != first:
