@@ -96,7 +96,7 @@ class Knowledge:
             record = json.loads(path.read_bytes())
             check_stamp(_FORMAT, record)
             tables = {table.name: record[table.name] for table in fields(cls)}
-            return cls(**tables | {"cutoff": Cutoff(**record["cutoff"])})
+            return replace(cls(**tables), cutoff=Cutoff(**record["cutoff"]))
         except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"{path} is missing or damaged. Copy the run's whole folder, or train again.") from None
 

@@ -9,9 +9,7 @@ import typer
 from core.documents import Document
 from core.errors import InputError
 from core.formats.options import ReadOptions
-from core.knowledge.mining import may_feed_mining, mine_domains
 from core.knowledge.ranking import Cutoff, RankedPhrase
-from core.knowledge.words import keys_of
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.reading import Files, read_files, reading_flags
 
@@ -45,6 +43,9 @@ def mine(
 
     Example: corefdesk mine reviews.jsonl --word Kestrel --top-k 10
     """
+    from core.knowledge.mining import may_feed_mining, mine_domains
+    from core.knowledge.words import keys_of
+
     cutoff = Cutoff(Cutoff.top_k if top_k is None and threshold is None else top_k, min_count, threshold or 0.0)
     if not keys_of(word):
         raise InputError(f"--word {word!r} holds no word. Give one, as in --word battery.")
@@ -70,6 +71,8 @@ def mine(
 
 
 def _choose_domain(documents: Sequence[Document], word: str, wanted: str | None) -> str:
+    from core.knowledge.words import keys_of
+
     domains = sorted({document.domain_name for document in documents})
     if not domains:
         raise InputError("There is nothing to mine. Give unlabelled or training documents: dev and test stay unseen.")
