@@ -1,0 +1,1 @@
+"""Opinions in reviews: what is praised or blamed, with pronouns resolved."""
