@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import IO, NamedTuple
+from typing import IO
 
-from core.documents import Document
+from core.documents import Chain, Document, Span
 from core.formats.brackets import Brackets, bracket_marks, without_crossing
+from core.formats.decoding import UNDECODABLE
 from core.formats.registry import Format, Items
 from core.formats.report import Tally, quote
 from core.formats.sources import LineError, Source, check_decoded
-from core.formats.tokens import Word, character_chain, join_words, note_respacing, tokenise
+from core.formats.tokens import Words, character_chain, note_respacing, tokenise
 
 _BEGIN = re.compile(r"#\s*begin\s+document\b[ \t]*(.*)", re.I)
 _END = re.compile(r"#\s*end\s+document\b", re.I)
@@ -19,21 +20,22 @@ _ONTONOTES = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/.+")
 _TWICONV = re.compile(r"\d+_(\d+)\+?\.branch\d+")
 _BLANK = frozenset({"-", "_", "*", ""})
 _NUMBERED = re.compile(r"(?:\(\d++\)?|\d++\)|\|)++")
-_BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?|\|")
+_NAMED = re.compile(r"(?:\([^()|\s]++\)?|[^()|\s]++\)|\|)++")
+_BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?")
 _WORD_COLUMN, _SPEAKER_COLUMN, _FULL_WIDTH = 3, 9, 12
 
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-    starts_sentence: bool
+_Rows = list[list[str]]
 
 
 @dataclass
 class _Block:
+    """A document's rows, the line of each, and the rows that start a sentence."""
+
     line: int
     header: str
-    rows: list[_Row] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    sentence_starts: list[int] = field(default_factory=list)
 
 
 def ontonotes_genre(name: str) -> str | None:
@@ -47,12 +49,12 @@ def read(source: Source) -> Items:
             yield block.line, _document(block, source.stem)
 
 
-def _cells(text: str) -> list[str]:
-    cells = text.split("\t")
+def _cells(row: str) -> list[str]:
+    cells = row.split("\t")
     # Some writers pad with spaces and put a tab only before the last column.
-    return (
-        text.split() if len(cells) == 1 or "  " in cells[0] or cells[0].count(" ") > 2 else [c.strip() for c in cells]
-    )
+    if len(cells) == 1 or "  " in cells[0] or cells[0].count(" ") > 2:
+        return row.split()
+    return [cell.strip() for cell in cells]
 
 
 def _is_comment(text: str) -> bool:
@@ -64,26 +66,22 @@ def _is_comment(text: str) -> bool:
 
 
 def _blocks(source: Source) -> Iterator[_Block]:
-    block, starts_sentence = None, True
-    headed = re.search(r"(?im)(^|\r)\s*#\s*begin\s+document", source.head) is not None
+    headed = re.search(r"(?im)(^|\r)[ \t]*#\s*begin\s+document", source.head) is not None
+    block = None if headed else _Block(1, "")
     for line, raw in source.lines():
-        text = raw.lstrip("\ufeff \t").rstrip("\n")
+        text = raw.strip("\ufeff \t\n")
         if not text:
-            starts_sentence = True
-        elif begin := _BEGIN.match(text):
+            if block:
+                block.sentence_starts.append(len(block.rows))
+        elif text[0] == "#" and ((begin := _BEGIN.match(text)) or _END.match(text)):
             if block:
                 yield block
-            block = _Block(line, begin[1].strip())
-        elif _END.match(text):
-            if block:
-                yield block
-            block = None
-        elif _is_comment(text):
+            block = _Block(line, begin[1].strip()) if begin else None
+        elif text[0] == "#" and _is_comment(text):
             continue
-        elif block or not headed:
-            block = block or _Block(line, "")
-            block.rows.append(_Row(line, _cells(text), starts_sentence))
-            starts_sentence = False
+        elif block:
+            block.rows.append(text)
+            block.lines.append(line)
         else:
             source.warn("Lines outside any document, passed over", line)
     if block:
@@ -93,16 +91,14 @@ def _blocks(source: Source) -> Iterator[_Block]:
 
 
 def _document(block: _Block, file_stem: str) -> Document:
-    rows = block.rows
-    width = min((len(row.cells) for row in rows), default=0)
-    for row in rows:
-        check_decoded(row.line, "".join(row.cells))
-        while len(row.cells) > width and not row.cells[-1]:
-            row.cells.pop()
+    if UNDECODABLE in "".join(block.rows):
+        for line, row in zip(block.lines, block.rows, strict=True):
+            check_decoded(line, row)
+    rows = [_cells(row) if " " in row else row.split("\t") for row in block.rows]
     word_column = _word_column(rows)
-    document = join_words(_sentences(rows, word_column))
-    brackets = _brackets(rows, word_column)
-    chains = brackets and tuple(character_chain(spans, document.tokens or ()) for spans in brackets.chains.values())
+    document = _words(block, rows, word_column).document()
+    cells = _coreference_column(rows, word_column) if rows else []
+    chains = None if cells is None else _chains(cells, block.lines, document.tokens or ())
     return _named(replace(document, chains=chains), block.header, file_stem)
 
 
@@ -118,70 +114,71 @@ def _named(document: Document, header: str, file_stem: str) -> Document:
     return replace(document, id=f"{name}_{part}", extra={"part": part}) if part else replace(document, id=name)
 
 
-def _word_column(rows: Sequence[_Row]) -> int:
-    """The column after the token's number, or else the first."""
-    sample = [row.cells for row in rows[:50]]
-    width = sorted(map(len, sample))[len(sample) // 2] if sample else 0
-    for column in range(min(_WORD_COLUMN, width - 2), 0, -1):
-        if 2 * sum(len(cells) > column and cells[column - 1].isdigit() for cells in sample) > len(sample):
+def _word_column(rows: _Rows) -> int:
+    """The column after the token's number, or else the first. A row may lack its last cell, if that is empty."""
+    sample = rows[:50]
+    for column in range(min(_WORD_COLUMN, max(map(len, rows), default=0) - 1), 0, -1):
+        numbered = [cells for cells in sample if len(cells) > column and cells[column - 1].isdigit()]
+        # In "0 1999 -" the second number is a word.
+        if 2 * len(numbered) > len(sample) and not all(_ends_at(cells, column) for cells in numbered):
             return column
     return 0
 
 
-def _sentences(rows: Sequence[_Row], word_column: int) -> list[list[Word]]:
-    sentences: list[list[Word]] = []
-    for line, cells, starts_sentence in rows:
-        if len(cells) <= word_column or not cells[word_column]:
-            raise LineError(line, f"The row has no word in column {word_column + 1}, where the others have theirs.")
-        full = word_column == _WORD_COLUMN and len(cells) >= _FULL_WIDTH
-        speaker = cells[_SPEAKER_COLUMN] if full and cells[_SPEAKER_COLUMN] not in _BLANK else None
+def _ends_at(cells: list[str], column: int) -> bool:
+    return len(cells) == column + 1 and (cells[-1] in _BLANK or _NUMBERED.fullmatch(cells[-1]) is not None)
+
+
+def _words(block: _Block, rows: _Rows, word_column: int) -> Words:
+    words = Words(_column(rows, word_column, word_column), block.sentence_starts)
+    if "" in words.forms:
+        line = block.lines[words.forms.index("")]
+        raise LineError(line, f"The row has no word in column {word_column + 1}, where the others have theirs.")
+    if word_column == _WORD_COLUMN and len(first := rows[0]) >= _FULL_WIDTH:
+        words.speakers = [None if cell in _BLANK else cell for cell in _column(rows, _SPEAKER_COLUMN, word_column)]
         # TwiConv ends a row with TURN_SENTENCE_TOKEN and the tweet's id.
-        tweet = cells[-1] if full and cells[-1].isdigit() and cells[-2].count("_") == 2 else None
-        if starts_sentence or not sentences:
-            sentences.append([])
-        sentences[-1].append(Word(cells[word_column], speaker, tweet))
-    return sentences
+        if first[-1].isdigit() and first[-2].count("_") == 2:
+            words.turns = [cells[-1] for cells in rows]
+    return words
 
 
-def _column(rows: Sequence[_Row], index: int, word_column: int) -> list[str]:
+def _column(rows: _Rows, index: int, word_column: int) -> list[str]:
     needed = index + 1 if index >= 0 else word_column + 1 - index
-    return [row.cells[index] if len(row.cells) >= needed else "" for row in rows]
+    return [cells[index] if len(cells) >= needed else "" for cells in rows]
 
 
-def _coreference_column(rows: Sequence[_Row], word_column: int) -> list[str] | None:
-    """The column with numbered brackets, or else the last if it can be one. Most cells decide, so that a mistyped
-    one is reported and does not hide the column."""
-    width = max(len(row.cells) for row in rows)
-    empty = None
+def _coreference_column(rows: _Rows, word_column: int) -> list[str] | None:
+    """The column with numbered brackets, or else one with named brackets or none.
+
+    Most cells decide, so that a mistyped one is reported and does not hide the column.
+    """
+    width = max(map(len, rows))
+    fallback = None
     for index in (-1, *range(width - 1, word_column, -1)):
         cells = _column(rows, index, word_column)
         filled = [cell for cell in cells if cell not in _BLANK]
         if 2 * sum(_NUMBERED.fullmatch(cell) is not None for cell in filled) > len(filled):
             return cells
-        if index == -1 and 2 * sum("*" not in c and ("(" in c or ")" in c) for c in filled) > len(filled):
-            empty = cells  # Chains with names, as in (person-3).
-        elif not filled and width > word_column + 1:
-            empty = empty or cells
-    return empty
+        named = 2 * sum("*" not in cell and ("(" in cell or ")" in cell) for cell in filled) > len(filled)
+        if fallback is None and (not filled or (named and index == -1)):
+            fallback = cells
+    return fallback
 
 
-def _brackets(rows: Sequence[_Row], word_column: int) -> Brackets | None:
-    cells = _coreference_column(rows, word_column) if rows else []
-    if cells is None:
-        return None
+def _chains(cells: list[str], lines: list[int], tokens: Sequence[Span]) -> tuple[Chain, ...]:
     brackets = Brackets()
-    for token, (row, cell) in enumerate(zip(rows, cells, strict=True)):
-        if cell in _BLANK:
-            continue
-        if _BRACKET.sub(lambda match: "" if match[1] or match[3] or not match[2] else "?", cell):
-            raise LineError(row.line, f"{quote(cell)} is not coreference. Write brackets as in (3), (3, 3) or (3|(4).")
+    for token, cell in [(token, cell) for token, cell in enumerate(cells) if cell not in _BLANK]:
+        if not _NAMED.fullmatch(cell):
+            raise LineError(
+                lines[token], f"{quote(cell)} is not coreference. Write brackets as in (3), (3, 3) or (3|(4)."
+            )
         for opens, chain, closes in _BRACKET.findall(cell):
             if opens:
-                brackets.open(chain, token, row.line)
+                brackets.open(chain, token, lines[token])
             if closes:
-                brackets.close(chain, token, row.line)
+                brackets.close(chain, token, lines[token])
     brackets.check_closed()
-    return brackets
+    return tuple(character_chain(spans, tokens) for spans in brackets.chains.values())
 
 
 def _name_and_part(document: Document) -> tuple[str, int]:

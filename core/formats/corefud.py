@@ -11,7 +11,7 @@ from core.formats.brackets import Brackets, bracket_marks, without_crossing
 from core.formats.registry import Format, Items
 from core.formats.report import Tally, quote
 from core.formats.sources import LineError, Source, check_decoded
-from core.formats.tokens import Tokenised, TokenSpan, Word, character_chain, join_words, tokenise
+from core.formats.tokens import Tokenised, TokenSpan, Words, character_chain, tokenise
 from core.formats.values import parse_split
 
 _COLUMNS = 10
@@ -43,14 +43,6 @@ def _attribute(misc: str, name: str) -> str | None:
     return next((item[len(name) + 1 :] for item in misc.split("|") if item.startswith(f"{name}=")), None)
 
 
-def _space_after(misc: str) -> str | None:
-    if "Space" not in misc:
-        return None
-    if (spaces := _attribute(misc, "SpacesAfter")) is not None:
-        return _unescaped(spaces)
-    return "" if (_attribute(misc, "SpaceAfter") or "").lower() == "no" else None
-
-
 @dataclass
 class _Reader:
     """One document, line by line. `entity_fields` is the global.Entity line, which carries over from the last."""
@@ -58,14 +50,12 @@ class _Reader:
     source: Source
     entity_fields: list[str] | None
     meta: dict[str, str] = field(default_factory=dict)
-    words: list[Word] = field(default_factory=list)
-    starts: list[int] = field(default_factory=lambda: [0])
+    words: Words = field(default_factory=Words)
     brackets: Brackets = field(default_factory=Brackets)
     kinds: dict[str, str] = field(default_factory=dict)
     multiwords: list[tuple[int, int, str, str]] = field(default_factory=list)
     speaker: str | None = None
     turn: int | None = None
-    before: str = ""
 
     def take(self, line: int, text: str) -> None:
         check_decoded(line, text)
@@ -74,8 +64,8 @@ class _Reader:
             self._comment(name.strip().lower(), value.strip())
         elif text.strip():
             self._row(line, text)
-        elif self.starts[-1] < len(self.words):
-            self.starts.append(len(self.words))
+        elif self.words.sentence_starts[-1:] != [len(self.words.forms)] and self.words.forms:
+            self.words.sentence_starts.append(len(self.words.forms))
             self.speaker = None
 
     def _comment(self, name: str, value: str) -> None:
@@ -84,9 +74,9 @@ class _Reader:
         elif name in ("speaker", "speaker_id"):
             self.speaker = value or None
         elif name == "newturn":
-            self.turn = len(self.words)
-        elif name in ("newpar", "newpar id") and self.words and self.words[-1].after is None:
-            self.words[-1] = self.words[-1]._replace(after="\n")
+            self.turn = len(self.words.forms)
+        elif name in ("newpar", "newpar id") and self.words.forms:
+            self.words.afters.setdefault(len(self.words.forms) - 1, "\n")
         else:
             self.meta.setdefault(name.removeprefix("meta::"), value)
 
@@ -94,18 +84,28 @@ class _Reader:
         cells = text.rstrip().split("\t") if "\t" in text else text.split()
         if len(cells) != _COLUMNS or not cells[0][:1].isdigit() or not cells[1]:
             raise LineError(line, f"A row needs a number, a word and 8 more columns; this is {quote(text.strip())}.")
-        number, form, misc, index = cells[0], cells[1], cells[9], len(self.words)
+        number, form, misc, index = cells[0], cells[1], cells[9], len(self.words.forms)
         if "-" in number:
             if not (ends := re.fullmatch(r"(\d{1,9})-(\d{1,9})", number)):
                 raise LineError(line, f"{quote(number)} is not a range of words, as 3-4 is.")
             self.multiwords.append((index, index + int(ends[2]) - int(ends[1]), form, misc))
             return
         if "." not in number:  # An empty node is no part of the text.
-            self.words.append(Word(form, self.speaker, self.turn, _space_after(misc)))
-        if not index:
-            self.before = _unescaped(_attribute(misc, "SpacesBefore") or "")
+            self.words.forms.append(form)
+            self.words.speakers.append(self.speaker)
+            self.words.turns.append(self.turn)
+            if "Space" in misc:
+                self._spaces(misc, index)
         if entity := _attribute(misc, "Entity"):
-            self._entity(line, entity, index, len(self.words) - 1)
+            self._entity(line, entity, index, len(self.words.forms) - 1)
+
+    def _spaces(self, misc: str, index: int) -> None:
+        if (spaces := _attribute(misc, "SpacesAfter")) is not None:
+            self.words.afters[index] = _unescaped(spaces)
+        elif (_attribute(misc, "SpaceAfter") or "").lower() == "no":
+            self.words.afters[index] = ""
+        if not index:
+            self.words.before = _unescaped(_attribute(misc, "SpacesBefore") or "")
 
     def _entity(self, line: int, entity: str, first: int, last: int) -> None:
         self.entity_fields = self.entity_fields or _ENTITY_FIELDS.split("-")
@@ -124,16 +124,11 @@ class _Reader:
     def document(self, line: int) -> Document:
         self.brackets.check_closed()
         for first, last, form, misc in self.multiwords:
-            inside = self.words[first : last + 1]
-            if "".join(word.form for word in inside) == form:
-                inside[:-1] = [word._replace(after="") for word in inside[:-1]]
-            if inside and (after := _space_after(misc)) is not None:
-                inside[-1] = inside[-1]._replace(after=after)
-            self.words[first : last + 1] = inside
-        ends = [*self.starts[1:], len(self.words)]
-        document = join_words(
-            (self.words[start:end] for start, end in zip(self.starts, ends, strict=True)), self.before
-        )
+            if first <= last < len(self.words.forms):
+                if "".join(self.words.forms[first : last + 1]) == form:
+                    self.words.afters |= dict.fromkeys(range(first, last), "")
+                self._spaces(misc, last)
+        document = self.words.document()
         labelled = self.entity_fields is not None and self.meta.get("labelled") != "no"
         return replace(
             document,
@@ -196,7 +191,7 @@ def _one_line(text: str) -> str:
 
 
 def _gap_attributes(document: Document, tokenised: Tokenised, index: int) -> list[str]:
-    """Says what follows a token wherever that is not what `join_words` would put."""
+    """Says what follows a token wherever that is not what `Words` would put."""
     tokens, last = tokenised.tokens, index + 1 == len(tokenised.tokens)
     gap = document.text[tokens[index].end : None if last else tokens[index + 1].start]
     usual = "" if last else " " if tokenised.turns[index] == tokenised.turns[index + 1] else "\n"

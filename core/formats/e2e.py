@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate
 from typing import IO, Any
 
 from core.documents import Chain, Document, Span
@@ -13,7 +13,7 @@ from core.formats.native import json_line
 from core.formats.registry import Format, Items
 from core.formats.report import Tally, quote
 from core.formats.sources import Source
-from core.formats.tokens import TokenSpan, Word, character_chain, join_words, note_respacing, tokenise
+from core.formats.tokens import TokenSpan, Words, character_chain, note_respacing, tokenise
 from core.formats.values import parse_name, parse_offset, parse_split
 
 _META = ("genre", "domain", "split", "conversation")
@@ -26,23 +26,22 @@ def _lists(value: Any, name: str) -> list[list[Any]]:
     return value
 
 
-def record_words(record: Mapping[str, Any]) -> list[list[Word]]:
-    sentences = _lists(record.get("sentences"), "sentences")
-    speakers = _lists(record.get("speakers") or [[None] * len(sentence) for sentence in sentences], "speakers")
-    if list(map(len, speakers)) != list(map(len, sentences)):
+def record_words(record: Mapping[str, Any]) -> Words:
+    sentences, speakers = _lists(record.get("sentences"), "sentences"), _lists(record.get("speakers") or [], "speakers")
+    if speakers and list(map(len, speakers)) != list(map(len, sentences)):
         raise InputError('"speakers" must have one name for each word of "sentences".')
-    return [
-        [_word(*item) for item in zip(*sentence, strict=True)] for sentence in zip(sentences, speakers, strict=True)
-    ]
-
-
-def _word(form: Any, speaker: Any) -> Word:
-    if not isinstance(form, str):
-        raise InputError(f"The word {quote(form)} must be a string.")
-    # An empty word still has a number, so it needs a place in the text.
-    return Word(
-        storable(form) if form.strip() else "_", None if speaker in _NO_SPEAKER else parse_name(speaker, "speaker")
+    return Words(
+        [_form(word) for sentence in sentences for word in sentence],
+        list(accumulate(map(len, sentences))),
+        [None if name in _NO_SPEAKER else parse_name(name, "speaker") for names in speakers for name in names],
     )
+
+
+def _form(word: Any) -> str:
+    if not isinstance(word, str):
+        raise InputError(f"The word {quote(word)} must be a string.")
+    # An empty word still has a number, so it needs a place in the text.
+    return storable(word) if word.strip() else "_"
 
 
 def cluster_chains(clusters: Any, tokens: Sequence[Span], numbers: Sequence[int] | None = None) -> tuple[Chain, ...]:
@@ -63,31 +62,30 @@ def cluster_chains(clusters: Any, tokens: Sequence[Span], numbers: Sequence[int]
     return tuple(character_chain(map(span, cluster), tokens) for cluster in _lists(clusters, "clusters"))
 
 
-def _from_word_pieces(sentences: list[list[Word]], record: Mapping[str, Any]) -> tuple[list[list[Word]], list[int]]:
+def _from_word_pieces(pieces: Words, record: Mapping[str, Any]) -> tuple[Words, list[int]]:
     """The files made for BERT hold segments of word pieces, with maps back to words and sentences."""
-    pieces = [piece for segment in sentences for piece in segment]
-    maps = [record["subtoken_map"], record.get("sentence_map") or [0] * len(pieces)]
-    if not all(isinstance(numbers, list) and len(numbers) == len(pieces) for numbers in maps):
+    maps = [record["subtoken_map"], record.get("sentence_map") or [0] * len(pieces.forms)]
+    if not all(isinstance(numbers, list) and len(numbers) == len(pieces.forms) for numbers in maps):
         raise InputError('"subtoken_map" and "sentence_map" must have one number for each piece of "sentences".')
-    words: list[tuple[Any, Word]] = []
-    numbers, previous = [], None
-    for piece, word, sentence in zip(pieces, *maps, strict=True):
-        if piece.form not in ("[CLS]", "[SEP]"):
-            if words and word == previous:
-                sentence, start = words.pop()
-                piece = start._replace(form=start.form + piece.form.removeprefix("##"))
-            words.append((sentence, piece))
-            previous = word
-        numbers.append(max(len(words) - 1, 0))
-    grouped = [[word for _, word in group] for _, group in groupby(words, key=lambda item: item[0])]
-    return grouped, numbers if words else []
+    words, numbers, last = Words(), [], (None, None)
+    for index, (piece, word, sentence) in enumerate(zip(pieces.forms, *maps, strict=True)):
+        if piece not in ("[CLS]", "[SEP]"):
+            if words.forms and word == last[0]:
+                words.forms[-1] += piece.removeprefix("##")
+            else:
+                words.sentence_starts += [len(words.forms)] if sentence != last[1] else []
+                words.forms.append(piece)
+                words.speakers += pieces.speakers[index : index + 1]
+            last = (word, sentence)
+        numbers.append(max(len(words.forms) - 1, 0))
+    return words, numbers if words.forms else []
 
 
 def _document(record: Mapping[str, Any]) -> Document:
-    sentences, numbers = record_words(record), None
+    words, numbers = record_words(record), None
     if "subtoken_map" in record:
-        sentences, numbers = _from_word_pieces(sentences, record)
-    document = join_words(sentences)
+        words, numbers = _from_word_pieces(words, record)
+    document = words.document()
     name = parse_name(record.get("doc_key", record.get("id")), "doc_key") or ""
     clusters = record.get("predicted_clusters", record.get("clusters"))
     labelled = clusters is not None and (record.get("labelled") is not False or bool(clusters))

@@ -10,7 +10,6 @@ from core.formats.decoding import storable
 from core.formats.e2e import cluster_chains, record_words
 from core.formats.registry import Format, Items
 from core.formats.sources import Source
-from core.formats.tokens import join_words
 from core.formats.values import parse_name
 
 # Each mention is paired with this many of the nearest before it, so that pairs grow in step with the text.
@@ -18,7 +17,7 @@ _NEAREST = 6
 
 
 def _document(record: Mapping[str, Any]) -> Document:
-    document = join_words(record_words(record))
+    document = record_words(record).document()
     if not isinstance(annotators := record.get("annotators"), dict):
         raise InputError('"annotators" must map each annotator to a list of clusters.')
     chains = {storable(name): cluster_chains(clusters, document.tokens or ()) for name, clusters in annotators.items()}

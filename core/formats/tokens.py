@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import accumulate, groupby, pairwise, zip_longest
 from typing import NamedTuple
 
 import regex
@@ -108,7 +109,7 @@ def tokenise(document: Document, left_out: Tally, *, mentions_whole: bool = Fals
 
 def note_respacing(document: Document, tokenised: Tokenised, left_out: Tally) -> None:
     """For formats that hold words and speakers, but neither the spaces between words nor where turns end."""
-    read_back = join_words([[Word(*item) for item in zip(tokenised.words, tokenised.speakers, strict=True)]])
+    read_back = Words(tokenised.words, speakers=tokenised.speakers).document()
     left_out.add("The spacing between words", document.id, read_back.text != document.text)
     left_out.add("Turns with no change of speaker", document.id, max(0, len(document.turns) - len(read_back.turns)))
 
@@ -130,39 +131,45 @@ def _inside_mentions(chains: list[list[TokenSpan]]) -> set[int]:
     return inside
 
 
-class Word(NamedTuple):
-    """A token as a corpus format gives it. Neighbouring words with the same `turn` and `speaker` form one turn."""
+@dataclass
+class Words:
+    """A document as a corpus format gives it, in columns, which is several times quicker than a record a word.
 
-    form: str
-    speaker: str | None = None
-    turn: object = None
-    after: str | None = None
-
-
-def join_words(sentences: Iterable[Sequence[Word]], before: str = "") -> Document:
-    """The text, tokens, sentences and turns.
-
-    Unless a word says what comes after it, a space does, or a line break between turns.
+    Neighbouring words with the same speaker and the same value in `turns` form one turn. Either column may be empty.
+    `afters` has what follows a word, where that is not a space or, between turns, a line break.
     """
-    kept = [sentence for sentence in sentences if sentence]
-    words = [word for sentence in kept for word in sentence]
-    parts, tokens, at = [before], [], len(before)
-    for word, following in zip(words, [*words[1:], None], strict=False):
-        usual = "" if following is None else " " if word[1:3] == following[1:3] else "\n"
-        after = usual if word.after is None else word.after
-        parts += [word.form, after]
-        tokens.append(Span(at, at + len(word.form)))
-        at += len(word.form) + len(after)
-    spans, first = [], 0
-    for sentence in kept:
-        spans.append(Span(tokens[first].start, tokens[first + len(sentence) - 1].end))
-        first += len(sentence)
-    turns = []
-    for (speaker, turn), group in groupby(zip(words, tokens, strict=True), key=lambda item: item[0][1:3]):
-        if speaker is not None or turn is not None:
-            inside = [token for _, token in group]
-            turns.append(Turn(inside[0].start, inside[-1].end, speaker))
-    return Document("", "".join(parts), turns=tuple(turns), tokens=tuple(tokens), sentences=tuple(spans))
+
+    forms: list[str] = field(default_factory=list)
+    sentence_starts: list[int] = field(default_factory=list)
+    speakers: list[str | None] = field(default_factory=list)
+    turns: list[object] = field(default_factory=list)
+    afters: dict[int, str] = field(default_factory=dict)
+    before: str = ""
+
+    def document(self) -> Document:
+        """The text, tokens, sentences and turns."""
+        count, runs, at = len(self.forms), [], 0
+        gaps = [" "] * count
+        for (speaker, turn), run in groupby(zip_longest(self.speakers or [None] * count, self.turns)):
+            first, at = at, at + len(list(run))
+            gaps[at - 1] = "\n" if at < count else ""
+            if speaker is not None or turn is not None:
+                runs.append((first, at - 1, speaker))
+        for index, after in self.afters.items():
+            gaps[index] = after
+        parts = [self.before] * (2 * count + 1)
+        parts[1::2], parts[2::2] = self.forms, gaps
+        edges = list(accumulate(map(len, parts)))
+        starts, ends = edges[:-1:2], edges[1::2]
+        breaks = sorted({0, *self.sentence_starts, count})
+        return Document(
+            "",
+            "".join(parts),
+            turns=tuple(Turn(starts[first], ends[last], speaker) for first, last, speaker in runs),
+            # Span(start, end) without a Python call for each token.
+            tokens=tuple(map(partial(tuple.__new__, Span), zip(starts, ends, strict=True))),
+            sentences=tuple(Span(starts[first], ends[end - 1]) for first, end in pairwise(breaks)),
+        )
 
 
 def character_chain(spans: Iterable[TokenSpan], tokens: Sequence[Span], kind: str | None = None) -> Chain:

@@ -12,7 +12,7 @@ from core.formats import limits
 from core.formats.registry import Format, Items
 from core.formats.report import Tally, quote
 from core.formats.sources import LineError, Source, check_decoded
-from core.formats.tokens import Word, join_words, tokenise
+from core.formats.tokens import Words, tokenise
 from core.formats.webanno_layers import Row, escaped, layer_chains, unescaped
 
 _FORMAT = re.compile(r"#FORMAT=\s*WebAnno TSV 3", re.I)
@@ -64,7 +64,7 @@ def _documents(source: Source, block: list[tuple[int, str]]) -> Items:
     with source.row(start):
         sentences = _sentences(block)
         tokens = [token for sentence in sentences for token in sentence.tokens]
-        document = join_words(_words(sentences), " " * tokens[0].start if tokens else "")
+        document = _words(sentences).document()
         rows = [
             Row(line, cells[0], Span(span.start + inside.start, span.start + inside.end), cells[3:])
             for token, span in zip(tokens, document.tokens or (), strict=True)
@@ -112,27 +112,28 @@ def _add_row(tokens: list[_Token], line: int, cells: list[str], position: re.Mat
         raise LineError(line, f"The sub-token {start}-{end} is not inside the token above it.")
 
 
-def _words(sentences: list[_Sentence]) -> list[list[Word]]:
+def _words(sentences: list[_Sentence]) -> Words:
     """Between sentences the file gives only the length of the gap, which is filled with spaces."""
     tokens = [token for sentence in sentences for token in sentence.tokens]
     widths = [max(0, after.start - before.end) for before, after in pairwise(tokens)] + [0]
     if sum(widths) > limits.DOCUMENT_CHARACTERS:
         raise LineError(tokens[-1].rows[0][0], "The tokens' offsets are out of order.")
-    gaps, words = iter(widths), []
-    for sentence in sentences:
+    gaps = [" " * width for width in widths[: len(tokens)]]
+    starts = [0, *accumulate(len(sentence.tokens) for sentence in sentences)]
+    for start, sentence in zip(starts, sentences, strict=False):
         own = _gaps_in_text(sentence)
-        filled = [" " * next(gaps) for _ in sentence.tokens]
-        afters = filled if own is None else [*own, filled[-1]]
-        words.append([Word(token.form, after=after) for token, after in zip(sentence.tokens, afters, strict=True)])
-    return words
+        gaps[start : start + len(own)] = own
+    before = " " * tokens[0].start if tokens else ""
+    return Words([token.form for token in tokens], starts, afters=dict(enumerate(gaps)), before=before)
 
 
-def _gaps_in_text(sentence: _Sentence) -> list[str] | None:
+def _gaps_in_text(sentence: _Sentence) -> list[str]:
+    """None at all where the #Text line does not hold the tokens."""
     gaps, at = [], 0
     for token in sentence.tokens:
         start = sentence.text.find(token.form, at)
         if start < 0:
-            return None
+            return []
         gaps.append(sentence.text[at:start])
         at = start + len(token.form)
     return gaps[1:]

@@ -1,5 +1,6 @@
 """`corefdesk score`."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -35,6 +36,7 @@ def score(
     """
     from core.evaluation.chain_scoring import score_documents
 
+    gc.disable()  # Every token is kept to the end, and going over them for cycles takes a quarter of the time.
     keys, responses = (list(read_files([path], options)) for path in (key, response))
     # A file that gives its one document no id lends it its own name, which the other file does not share.
     if all(
