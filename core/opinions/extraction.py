@@ -1,0 +1,164 @@
+"""From resolved reviews to opinions: product, attribute, opinion words and polarity."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from core.documents import Document, Span
+from core.knowledge.words import fold, is_name_word, word_set
+from core.lexicon import is_pronoun
+from core.mention_traits import describe
+from core.opinions.antecedents import Link, find_antecedents
+from core.opinions.clauses import children, lemma, objects_of
+from core.opinions.cues import Cue, find_cues
+from core.opinions.findings import WHOLE, Findings, Opinion
+from core.opinions.products import Product, gather_clues, is_any_product, is_vague, name_products, noun_key
+from core.opinions.rewriting import replace_pronouns
+from core.parses import Parse
+
+_OTHERS = word_set("another different former old other previous")
+_THE_PRODUCT = word_set("everything it mine ours these this")
+
+
+class _Noun(NamedTuple):
+    """`term` is the head with the nouns before it. `other` is a word that sets it apart from the reviewed product."""
+
+    head: str
+    term: str
+    is_name: bool
+    other: str | None
+
+
+class _Remark(NamedTuple):
+    """An opinion whose product and attribute must wait until all the reviews have been read."""
+
+    opinion: Opinion
+    noun: _Noun | None
+    owner: _Noun | None
+    predicate: str | None
+    cue: Cue
+
+
+def find_opinions(resolved: Iterable[tuple[Document, Parse]]) -> Findings:
+    """Pronouns are resolved by each document's `chains`."""
+    clues, remarks, texts, rewritten = [], [], {}, {}
+    for document, parse in resolved:
+        clues.append(gather_clues(document, parse))
+        remarks.append(list(_remarks(document, parse)))
+        texts[document.id], rewritten[document.id] = document.text, replace_pronouns(document, parse)
+    products = name_products(clues)
+    opinions = [_placed(remark, product) for own, product in zip(remarks, products, strict=True) for remark in own]
+    return Findings(opinions, texts, rewritten)
+
+
+def _remarks(document: Document, parse: Parse) -> Iterator[_Remark]:
+    links = find_antecedents(document, parse)
+    for cue in find_cues(parse):
+        # "This product" needs no chain to be the product.
+        is_plain = cue.target is not None and is_any_product(word := lemma(parse, cue.target)) and word != "one"
+        link = None if cue.target is None or is_plain else links.get(cue.target)
+        named = link.antecedent.head if link else cue.target
+        if named is not None and not link and _means_the_product(parse, named):
+            named = None
+        if named is not None and not _can_be_judged(document, parse, named):
+            continue
+        sentence = parse.sentences[parse.tokens[cue.words[0]].sentence]
+        opinion = Opinion(
+            document=document.id,
+            product="",
+            attribute="",
+            words=" ".join(_spelled(parse, index) for index in cue.words),
+            polarity=cue.polarity,
+            basis="coreference" if link else "assumed" if named is None else "stated",
+            sentence=Span(parse.tokens[sentence[0]].start, parse.tokens[sentence[-1]].end),
+            cue=tuple(_span(parse, index) for index in cue.words),
+            target=link.anaphor if link else None if cue.target is None else _span(parse, cue.target),
+            antecedent=link.antecedent.span if link else None,
+        )
+        predicate = None if cue.predicate is None else noun_key(parse, cue.predicate)
+        if named is not None:
+            yield _Remark(opinion, _noun(parse, named), _owner(parse, named, links), predicate, cue)
+        elif not cue.rival:
+            yield _Remark(opinion, None, None, predicate, cue)
+
+
+def _means_the_product(parse: Parse, index: int) -> bool:
+    """In a review, an "it" or "this" that refers to nothing in the text is the thing under review."""
+    return parse.word(index).lower() in _THE_PRODUCT
+
+
+def _can_be_judged(document: Document, parse: Parse, index: int) -> bool:
+    """A thing, a company or a seller, but no relative and no "way" or "time"."""
+    word, traits = parse.word(index), describe(document, parse, _span(parse, index))
+    if traits.human and not traits.group:
+        return False
+    if is_any_product(fold(word)):
+        return True
+    is_noun = parse.tokens[index].pos in ("NOUN", "PROPN") and any(map(str.isalpha, word)) and not is_pronoun(word)
+    return is_noun and (not is_vague(fold(word)) or fold(word) == "feature" or bool(children(parse, index, "compound")))
+
+
+def _noun(parse: Parse, index: int) -> _Noun:
+    first = index
+    while first > max(index - 2, 0) and _is_part_of_term(parse, first - 1, index):
+        first -= 1
+    head = noun_key(parse, index)
+    term = " ".join([*(parse.word(before).lower() for before in range(first, index)), head]).replace(" - ", "-")
+    others = (parse.word(word).lower() for word in children(parse, index, "amod", "det"))
+    return _Noun(head, term, is_name_word(parse, index), next(filter(_OTHERS.__contains__, others), None))
+
+
+def _is_part_of_term(parse: Parse, index: int, head: int) -> bool:
+    token = parse.tokens[index]
+    is_noun = token.dep == "compound" and token.pos in ("NOUN", "PROPN") and lemma(parse, index) != "quality"
+    is_joined = index > 0 and token.tag == "HYPH" and parse.tokens[index - 1].end == token.start
+    is_joined |= parse.tokens[index + 1].tag == "HYPH"
+    return index < token.head <= head and (
+        is_noun or is_joined or lemma(parse, index) in ("sound", "optical", "digital")
+    )
+
+
+def _owner(parse: Parse, index: int, links: Mapping[int, Link]) -> _Noun | None:
+    """The noun in "the fan's cord", "the cord of the fan" or, through its chain, "its cord"."""
+    for owner in (*children(parse, index, "poss"), *objects_of(parse, index, "of", "on")):
+        owner = links[owner].antecedent.head if owner in links else owner
+        if parse.tokens[owner].pos in ("NOUN", "PROPN"):
+            return _noun(parse, owner)
+    return None
+
+
+def _placed(remark: _Remark, product: Product) -> Opinion:
+    opinion, noun, owner, predicate, cue = remark
+    if opinion.basis != "stated" and predicate in product.nouns:  # "It is a fine kettle" needs no chain.
+        opinion, noun, owner = opinion._replace(basis="stated", antecedent=None), None, None
+    name, is_whole = product.name, noun is None or _is_whole(noun, product)
+    if noun and (is_whole or noun.is_name) and (noun.other or (cue.rival and noun.head not in product.nouns)):
+        name, is_whole = _rival_name(noun, product), True
+    elif noun and is_whole and cue.rival and opinion.basis == "stated" and not noun.is_name:
+        name = _rival_name(noun, product)
+    elif owner and owner.other and (owner.is_name or _is_whole(owner, product)):
+        name = _rival_name(owner, product)
+    return opinion._replace(
+        product=name, attribute=_attribute(noun, product) if noun and not is_whole else cue.implied or WHOLE
+    )
+
+
+def _attribute(noun: _Noun, product: Product) -> str:
+    """A phone's "phone battery" is its battery."""
+    return " ".join(word for word in noun.term.split() if word not in product.nouns)
+
+
+def _is_whole(noun: _Noun, product: Product) -> bool:
+    return noun.head in product.nouns or is_any_product(noun.head)
+
+
+def _rival_name(noun: _Noun, product: Product) -> str:
+    return f"another product: {noun.term}" if noun.is_name else f"another {product.kind or 'product'}"
+
+
+def _spelled(parse: Parse, index: int) -> str:
+    word = parse.word(index).lower()
+    return "not" if word in ("n't", "n’t", "nt") else word
+
+
+def _span(parse: Parse, index: int) -> Span:
+    return Span(parse.tokens[index].start, parse.tokens[index].end)

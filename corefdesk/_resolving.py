@@ -1,0 +1,102 @@
+"""Resolving texts. The result types are the API's own, so that the internal ones stay free to change."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from core.documents import Document, Span
+from core.errors import InputError
+
+Text = str | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """`text` is `resolution.text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`probability` is the chance that `anaphor` refers to `mention`, and `coreferent` the resolver's answer."""
+
+    mention: Mention
+    anaphor: Mention
+    probability: float
+    coreferent: bool
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """Chains and their mentions are in text order. `id` is the record's, or else a hash of the text."""
+
+    id: str
+    text: str
+    chains: tuple[tuple[Mention, ...], ...]
+    pairs: tuple[Pair, ...]
+
+    def to_record(self) -> dict[str, Any]:
+        """The id, text, chains and pairs as one line of the native format, ready for `json.dumps`."""
+        pairs = [
+            {"mention": _offsets(pair.mention), "anaphor": _offsets(pair.anaphor)}
+            | {"label": int(pair.coreferent), "probability": pair.probability}
+            for pair in self.pairs
+        ]
+        chains = [{"mentions": list(map(_offsets, chain))} for chain in self.chains]
+        return {"id": self.id, "text": self.text, "chains": chains, "pairs": pairs}
+
+
+class Resolver:
+    """Made by `load`."""
+
+    def __init__(self, resolve: Callable[[Iterable[Document]], Iterable[tuple[Document, object]]]) -> None:
+        self._resolve = resolve
+
+    def resolve(self, text: Text) -> Resolution:
+        """A string, or a record of the native format, which can give a `domain`, `turns` and the `pairs` to score."""
+        return next(self.resolve_many([text]))
+
+    def resolve_many(self, texts: Iterable[Text]) -> Iterator[Resolution]:
+        """As `resolve` for each, in order. It works in batches and reads `texts` only as far as it needs to."""
+        if isinstance(texts, str | Mapping):
+            raise InputError("resolve_many takes several texts. For one, use resolve.")
+        return (_resolution(document) for document, _ in self._resolve(read_records(texts)))
+
+
+def load(run: str | PathLike[str] | None = None, *, device: str = "auto") -> Resolver:
+    """The trained run in that folder or, without one, the rule-based resolver. `device` is auto, cpu, cuda or mps."""
+    from core.models.resolving import load_run, resolve_documents
+
+    return Resolver(partial(resolve_documents, load_run(None if run is None else Path(run), device), own_pairs=True))
+
+
+def read_records(texts: Iterable[Text | Resolution]) -> Iterator[Document]:
+    from core.formats.native import from_record
+
+    for number, text in enumerate(texts):
+        record = text.to_record() if isinstance(text, Resolution) else {"text": text} if isinstance(text, str) else text
+        if not isinstance(record, Mapping):
+            raise InputError(f"Item {number} is of type {type(text).__name__}. Give a string, or a dict with a 'text'.")
+        try:
+            yield from_record(record)
+        except InputError as error:
+            raise InputError(f"Item {number}: {error}") from None
+
+
+def _resolution(document: Document) -> Resolution:
+    def mention(span: Span) -> Mention:
+        return Mention(*span, span.of(document.text))
+
+    chains = tuple(tuple(map(mention, chain.mentions)) for chain in document.chains or ())
+    pairs = (Pair(mention(p.mention), mention(p.anaphor), p.probability or 0.0, bool(p.label)) for p in document.pairs)
+    return Resolution(document.id, document.text, chains, tuple(pairs))
+
+
+def _offsets(mention: Mention) -> list[int]:
+    return [mention.start, mention.end]
