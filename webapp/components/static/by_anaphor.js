@@ -75,7 +75,8 @@ export class ByAnaphor extends Questions {
   #choice({ number, mentions, pairs }) {
     const names = [...new Set(mentions.toSorted(inTextOrder).map((span) => words(this.task, span)))];
     const isChosen = this.#also.has(number) || pairs.some(({ answer }) => answer === "yes");
-    const attributes = { class: `cd-button ${colour(number)}`, "aria-pressed": `${isChosen}` };
+    const ids = pairs.map(({ id }) => id).join(" ");
+    const attributes = { class: `cd-button ${colour(number)}`, "aria-pressed": `${isChosen}`, "data-pairs": ids };
     return button(names.slice(0, NAMES_SHOWN).join(" · "), `${number}`, () => this.#choose(number), attributes);
   }
 
