@@ -24,8 +24,8 @@ class Scores:
         return {**self.chains.to_record(), "pairs": self.pairs.to_record(), "documents": self.documents}
 
 
-def score_documents(keys: Iterable[Document], responses: Iterable[Document], *, singletons: bool = True) -> Scores:
-    """Raises InputError when the two do not hold the same documents. An unlabelled key document is not scored."""
+def pair_documents(keys: Iterable[Document], responses: Iterable[Document]) -> list[tuple[Document, Document]]:
+    """Each key with its response on the same text. Raises InputError when the two do not hold the same documents."""
     keys, responses = list(keys), list(responses)
     if all(response.chains is None for response in responses):  # A table of pairs has no row for a document with none.
         given = {response.id for response in responses}
@@ -33,6 +33,12 @@ def score_documents(keys: Iterable[Document], responses: Iterable[Document], *, 
     aligned = align_documents(keys, responses)
     if not any(key.is_labelled for key, _ in aligned):
         raise InputError("The key has no chains and no labelled pairs. Give the gold labels first, then the response.")
+    return aligned
+
+
+def score_documents(keys: Iterable[Document], responses: Iterable[Document], *, singletons: bool = True) -> Scores:
+    """An unlabelled key document is not scored."""
+    aligned = pair_documents(keys, responses)
     with_chains = [(key, response) for key, response in aligned if key.chains is not None]
     silent = sum(response.chains is None for _, response in with_chains)
     notes = []

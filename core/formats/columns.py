@@ -100,6 +100,15 @@ def guess_roles(columns: Sequence[str], sample: Sequence[Mapping[str, str]], cho
         roles["split"] = None
     if not is_pair_table(roles):
         roles |= {role: None for role in PAIR_ROLES if role not in chosen}
+        # In exports of reviews, "id" is often the product's.
+        name, text = roles["id"], roles["text"]
+        if (
+            name
+            and text
+            and "id" not in chosen
+            and 0 < 2 * len(set(cells[name])) < len(set(cells[text])) <= len(cells[name])
+        ):
+            roles["id"] = None
     if not roles["id"] and "parent" not in chosen:
         roles["parent"] = None
     return {role: roles[role] for role in ROLES}

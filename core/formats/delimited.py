@@ -58,12 +58,12 @@ def _parse(lines: Iterable[tuple[int, str]], end: str, dialect: _Dialect) -> Ite
             return ""
         return line.replace("\n", _LF) if end == "\r" else _STRAY_CR.sub(_CR, line)
 
-    quoting = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
+    quote = '"' if dialect.quoted else None
     while True:
         fed = iter(next_line, None)
         try:
             for row in csv.reader(
-                fed, delimiter=dialect.separator, quoting=quoting, skipinitialspace=dialect.padded, strict=True
+                fed, delimiter=dialect.separator, quotechar=quote, skipinitialspace=dialect.padded, strict=True
             ):
                 yield taken[0][0], [c if c.isascii() else c.replace(_CR, "\r").replace(_LF, "\n") for c in row]
                 taken.clear()

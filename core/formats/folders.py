@@ -3,7 +3,8 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,20 +23,20 @@ _ARCHIVE_TWEETS = re.compile(r"((?:.*/)?)data/tweets?(?:-part\d+)?\.js")
 
 
 def find_sources(
-    paths: Iterable[Path], options: ReadOptions, report: Report, row_limit: int | None
+    paths: Sequence[Path], options: ReadOptions, report: Report, row_limit: int | None
 ) -> Iterator[Source]:
-    """The files that `paths` stand for, each once, in a fixed order."""
+    """The files that `paths` stand for, each once, in a fixed order. Paths that share a name are known in full."""
     seen = {options.splits.resolve()} if options.splits else set()
+    counts = Counter(path.resolve().name for path in paths)
     for path in paths:
         inside = path.is_dir()
+        shown = path if counts[path.resolve().name] > 1 else Path(path.resolve().name if inside else path.name)
         for file in _files_in(path) if inside else [path]:
             if inside and file.resolve() in seen:
                 continue
             seen.add(file.resolve())
-            source = replace(file_source(file, options, report), row_limit=row_limit)
-            if inside:
-                name = Path(path.resolve().name, file.relative_to(path)).as_posix()
-                source = replace(source, name=storable(name), found=True)
+            name = storable((shown / file.relative_to(path)).as_posix())
+            source = replace(file_source(file, options, report), name=name, found=inside, row_limit=row_limit)
             yield from _unzipped(source)
 
 

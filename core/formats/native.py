@@ -28,7 +28,7 @@ from core.formats.values import (
 
 VERSION = 1
 _VERSION_FIELD = "format_version"
-_RECORDS = (Document, Turn, Chain, Pair, Judgement, Adjudication, ChainJudgement, ChainAdjudication)
+_RECORDS: tuple[type, ...] = (Document, Turn, Chain, Pair, Judgement, Adjudication, ChainJudgement, ChainAdjudication)
 _DEFAULTS = {kind: {field.name: field.default for field in fields(kind) if field.name != "extra"} for kind in _RECORDS}
 FIELDS = frozenset({*_DEFAULTS[Document], _VERSION_FIELD})
 _OWN_FIELDS = {"chains", "pairs", "turns", "judgements", _VERSION_FIELD}

@@ -193,7 +193,7 @@ class _Corpus:
         while earlier := self._ids.get(name):
             if earlier.fingerprint == seen.fingerprint:
                 return None
-            if earlier.file == seen.file and earlier.line != seen.line:
+            if earlier.file == seen.file:
                 raise InputError(f"The id {quote(name)} is also on line {earlier.line}, for a different document.")
             name = f"{seen.file}/{name}"
             self._report.warn("Ids that an earlier file also uses, so the file's name is put in front", name)

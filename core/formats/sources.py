@@ -228,7 +228,7 @@ def file_source(path: Path, options: ReadOptions, report: Report) -> Source:
         raise InputError(
             f"{path.name} has {limits.size(size)}; the limit is {limits.size(limits.FILE_BYTES)}. Split it up."
         )
-    return Source(storable(path.name), partial(path.open, "rb"), size, options, report)
+    return Source(storable(path.name), lambda: path.open("rb"), size, options, report)
 
 
 def read_whole(source: Source) -> bytes:

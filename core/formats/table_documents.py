@@ -24,6 +24,8 @@ from core.formats.values import parse_cell_id, parse_split
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _ROUNDED = re.compile(r"\d[.,]\d+e\+\d\d", re.I)
 _NO_PARENT = {"nan", "null", "none", "na", "n/a", "<na>", "-", "0", "-1"}
+# Reddit's dumps put the parent's type before its id.
+_REDDIT_TYPE = re.compile(r"^t[13]_")
 _SAMPLE_ROWS = 200
 
 
@@ -114,10 +116,10 @@ def _post(values: Mapping[str, str], ids: set[str | None]) -> Post:
         raise InputError("The post has no id, which replies need to refer to it.")
     if parent and parent not in ids and parent.lower() in _NO_PARENT:
         parent = None
-    if parent and parent not in ids:
-        parent = re.sub(r"^t[13]_", "", parent)  # Reddit's dumps put the parent's type before its id.
-    name, author = post.id, parse_cell_id(values.get("author", ""))
-    return Post(name, post.text.strip(), author, parent, post.conversation, post.domain, post.genre, post.split)
+    elif parent and not _REDDIT_TYPE.match(post.id):
+        parent = _REDDIT_TYPE.sub("", parent)
+    author = parse_cell_id(values.get("author", ""))
+    return Post(post.id, post.text.strip(), author, parent, post.conversation, post.domain, post.genre, post.split)
 
 
 def _json_table(source: Source) -> Table:
@@ -149,7 +151,7 @@ def _unwrapped(record: dict[str, Any]) -> Iterable[dict[str, Any]]:
 
 
 def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    cells = {}
+    cells: dict[str, str] = {}
     for name, value in record.items():
         if isinstance(value, dict) and not prefix:
             cells |= _flat(value, f"{name}.")

@@ -10,10 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from core.documents import Document
+from core.documents import Chain, Document, Pair, Turn
 from core.errors import InputError
 from core.formats.registry import Format, all_formats, named_format
 from core.formats.report import Tally
+
+
+def _count_extra(document: Document) -> int:
+    parts: list[Document | Turn | Chain | Pair] = [document, *document.turns, *(document.chains or ()), *document.pairs]
+    return sum(len(part.extra) for part in parts)
+
 
 # What a document can have that a format may not hold: the name in `Format.holds`, in the message, and how many.
 _CONTENTS: tuple[tuple[str, str, Callable[[Document], int]], ...] = (
@@ -31,13 +37,7 @@ _CONTENTS: tuple[tuple[str, str, Callable[[Document], int]], ...] = (
     ("genre", "Genres", lambda document: bool(document.genre)),
     ("split", "Splits", lambda document: bool(document.split)),
     ("conversation", "Conversation ids", lambda document: bool(document.conversation)),
-    (
-        "extra",
-        "Other fields",
-        lambda document: sum(
-            len(part.extra) for part in (document, *document.turns, *(document.chains or ()), *document.pairs)
-        ),
-    ),
+    ("extra", "Other fields", _count_extra),
 )
 
 

@@ -1,8 +1,10 @@
 """The flags and messages of every command that reads documents."""
 
 import functools
+import gc
 import inspect
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -77,6 +79,16 @@ def read_files(files: Iterable[Path], options: ReadOptions) -> Iterator[Document
     report = Report()
     yield from read_documents(files, options, report)
     print_report(report)
+
+
+def read_key_and_response(key: Path, response: Path, options: ReadOptions) -> tuple[list[Document], list[Document]]:
+    gc.disable()  # Every token is kept to the end, and searching them for cycles takes a quarter of the time.
+    keys, responses = (list(read_files([path], options)) for path in (key, response))
+    # A file that gives its one document no id lends it its own name, which the other file does not share.
+    sides = ((keys, key), (responses, response))
+    if all(len(documents) == 1 and path.name.startswith(f"{documents[0].id}.") for documents, path in sides):
+        responses = [replace(responses[0], id=keys[0].id)]
+    return keys, responses
 
 
 def print_report(report: Report) -> None:

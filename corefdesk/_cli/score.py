@@ -1,7 +1,5 @@
 """`corefdesk score`."""
 
-import gc
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,7 +8,7 @@ import typer
 from core.evaluation.chain_metrics import TITLES
 from core.formats.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
-from corefdesk._cli.reading import read_files, reading_flags
+from corefdesk._cli.reading import read_key_and_response, reading_flags
 
 app = typer.Typer()
 
@@ -36,13 +34,7 @@ def score(
     """
     from core.evaluation.chain_scoring import score_documents
 
-    gc.disable()  # Every token is kept to the end, and going over them for cycles takes a quarter of the time.
-    keys, responses = (list(read_files([path], options)) for path in (key, response))
-    # A file that gives its one document no id lends it its own name, which the other file does not share.
-    if all(
-        len(side) == 1 and path.name.startswith(f"{side[0].id}.") for side, path in ((keys, key), (responses, response))
-    ):
-        responses = [replace(responses[0], id=keys[0].id)]
+    keys, responses = read_key_and_response(key, response, options)
     scores = score_documents(keys, responses, singletons=singletons == "keep")
     for note in scores.notes:
         say(note)

@@ -109,6 +109,11 @@ def test_two_files_may_use_the_same_ids(save, report):
     assert "fans.csv/1" in report.warnings[0]
 
 
+def test_files_of_one_name_in_two_folders_are_told_apart(save):
+    paths = [save("lamps/r.csv", "id,text\n1,A lamp\n"), save("fans/r.csv", "id,text\n1,A fan\n")]
+    assert len({document.id for document in read_documents(paths)}) == 2
+
+
 def test_a_repeated_mention_is_counted_once_with_a_warning(read, report):
     (document,) = read("a.jsonl", [{"text": "lamp it", "chains": [{"mentions": [[0, 4], [5, 7], [0, 4]]}]}])
     assert document.chains[0].mentions == (Span(0, 4), Span(5, 7))

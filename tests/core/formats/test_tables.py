@@ -148,6 +148,11 @@ def test_the_text_column_is_found_by_content_when_its_name_says_nothing(read, re
     assert "column 'Opinion'" in report.warnings[0]
 
 
+def test_a_products_id_is_not_taken_for_the_reviews(read):
+    documents = read("r.csv", "id,reviews.text\nB01,Good\nB01,Bad\nB01,Fair\n")
+    assert (len({document.id for document in documents}), documents[0].extra) == (3, {"id_column": "B01"})
+
+
 def test_a_table_without_a_header_is_refused(read):
     with pytest.raises(InputError, match="no header"):
         read("r.csv", "1,The lamp is bright and it is cheap.\n2,The fan is loud but it works.\n")
