@@ -48,13 +48,17 @@ def export_project(member: Member, path: Path, format: str | None, contents: Con
         return write_documents(documents, path, format)
 
 
+def file_name(format: str, contents: Contents) -> str:
+    return ("labels" if contents.run is None else "predictions") + output_format(Path(), format).extension
+
+
 def prepare_download(member: Member, format: str, contents: Contents) -> Download:
     """A person's new download replaces their last one."""
     member.require("adjudicator")
     artefacts, token = member.workspace.artefacts, secrets.token_hex(8)
     artefacts.delete(artefact_key(member, "exports", member.person.id))
     key = artefact_key(member, "exports", member.person.id, token)
-    name = ("labels" if contents.run is None else "predictions") + output_format(Path(), format).extension
+    name = file_name(format, contents)
     left_out = export_project(member, artefacts.draft(key) / name, format, contents)
     artefacts.publish(key)
     return Download(token, name, left_out)

@@ -34,6 +34,7 @@ class Upload(Protocol):
 class Corpus:
     """`notes` are the warnings and skipped rows of its import."""
 
+    id: int
     name: str
     documents: int
     notes: list[str]
@@ -50,19 +51,16 @@ def start_import(
     member: Member, uploads: Iterable[Upload], options: ReadOptions, splits: Upload | None, for_labelling: bool
 ) -> int:
     """Documents that are not `for_labelling` only feed knowledge mining."""
-    uploads = list(uploads)
+    arguments = import_arguments(member, list(uploads), options, splits)
+    return submit(member, "admin", "import", f"Import {arguments['name']}", for_labelling=for_labelling, **arguments)
+
+
+def import_arguments(
+    member: Member, uploads: Sequence[Upload], options: ReadOptions, splits: Upload | None = None
+) -> dict[str, Any]:
+    """Stages the files, and returns what a job needs to import them."""
     name = ", ".join(_file_name(upload) for upload in uploads)[:200]
-    key = stage(member, uploads, splits)
-    return submit(
-        member,
-        "admin",
-        "import",
-        f"Import {name}",
-        upload=key,
-        options=_plain(options),
-        name=name,
-        for_labelling=for_labelling,
-    )
+    return {"upload": stage(member, uploads, splits), "options": _plain(options), "name": name}
 
 
 def start_run_import(member: Member, uploads: Sequence[Upload], name: str) -> int:
@@ -107,7 +105,7 @@ def list_corpora(member: Member) -> list[Corpus]:
             CorpusRow.project_id == member.project_id, col(CorpusRow.report).is_not(None)
         )
         rows = session.exec(finished.order_by(col(CorpusRow.id).desc()))
-        return [Corpus(row.name, documents, (row.report or {})["notes"], row.updated) for row, documents in rows]
+        return [Corpus(row.id, row.name, size, (row.report or {})["notes"], row.updated) for row, size in rows]
 
 
 def _plain(options: ReadOptions) -> dict[str, Any]:

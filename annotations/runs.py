@@ -70,3 +70,11 @@ def run_row(session: Session, member: Member, run_id: int) -> RunRow:
     if run is None or run.project_id != member.project_id or run.manifest is None:
         raise InputError(f"This project has no run {run_id}. It may have been deleted.")
     return run
+
+
+def model_row(session: Session, member: Member, run_id: int) -> RunRow:
+    """A run that can predict."""
+    run = run_row(session, member, run_id)
+    if run.config is None:
+        raise InputError(f"The run {run.name!r} was imported, so there is no model to ask.")
+    return run

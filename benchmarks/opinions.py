@@ -64,7 +64,7 @@ def count_product(resolved: list[Parsed], gold: list[list[Aspect]], counts: Coun
         reviews = resolved if with_chains else [(replace(document, chains=()), parse) for document, parse in resolved]
         kept = defaultdict(list)
         for opinion in find_opinions(reviews).opinions:
-            if opinion.polarity and opinion.basis in bases and not opinion.product.startswith("another "):
+            if opinion.polarity and opinion.basis in bases and not opinion.rival:
                 kept[opinion.document].append(opinion)
         for (document, _), aspects, kind in zip(resolved, gold, kinds, strict=True):
             overall, marked = count_review(kept[document.id], aspects, {kind or "", usual or ""})

@@ -9,7 +9,7 @@ from typing import Any
 
 from core.documents import Document
 from core.errors import InputError
-from corefdesk._resolving import Resolution, read_records
+from corefdesk._resolving import Resolution
 
 Documents = str | PathLike[str] | Iterable[Mapping[str, Any] | Resolution]
 
@@ -90,11 +90,12 @@ def _is_given(label: Hashable) -> bool:
 
 def _read(documents: Documents, warnings: list[str]) -> list[Document]:
     from core.formats.reading import Report, read_documents
+    from core.formats.records import from_records
 
     if isinstance(documents, Mapping | Resolution):
         documents = [documents]
     if not isinstance(documents, str | PathLike):
-        return list(read_records(documents))
+        return list(from_records(item.to_record() if isinstance(item, Resolution) else item for item in documents))
     report = Report()
     read = list(read_documents(Path(documents), report=report))
     warnings += report.warnings

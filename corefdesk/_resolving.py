@@ -64,9 +64,11 @@ class Resolver:
 
     def resolve_many(self, texts: Iterable[Text]) -> Iterator[Resolution]:
         """As `resolve` for each, in order. It works in batches and reads `texts` only as far as it needs to."""
+        from core.formats.records import from_records
+
         if isinstance(texts, str | Mapping):
             raise InputError("resolve_many takes several texts. For one, use resolve.")
-        return (_resolution(document) for document, _ in self._resolve(read_records(texts)))
+        return (_resolution(document) for document, _ in self._resolve(from_records(texts)))
 
 
 def load(run: str | PathLike[str] | None = None, *, device: str = "auto") -> Resolver:
@@ -74,19 +76,6 @@ def load(run: str | PathLike[str] | None = None, *, device: str = "auto") -> Res
     from core.models.resolving import load_run, resolve_documents
 
     return Resolver(partial(resolve_documents, load_run(None if run is None else Path(run), device), own_pairs=True))
-
-
-def read_records(texts: Iterable[Text | Resolution]) -> Iterator[Document]:
-    from core.formats.native import from_record
-
-    for number, text in enumerate(texts):
-        record = text.to_record() if isinstance(text, Resolution) else {"text": text} if isinstance(text, str) else text
-        if not isinstance(record, Mapping):
-            raise InputError(f"Item {number} is of type {type(text).__name__}. Give a string, or a dict with a 'text'.")
-        try:
-            yield from_record(record)
-        except InputError as error:
-            raise InputError(f"Item {number}: {error}") from None
 
 
 def _resolution(document: Document) -> Resolution:

@@ -29,8 +29,10 @@ PAGES = {
     "Train": Page("model_training", "adjudicator"),
     "Inspect": Page("search", "adjudicator"),
     "Errors": Page("troubleshoot", "adjudicator"),
+    "Opinions": Page("thumbs_up_down", "adjudicator"),
     "Campaign": Page("tune", "admin"),
     "People": Page("group", "admin"),
+    "Tokens": Page("key", "adjudicator"),
 }
 
 

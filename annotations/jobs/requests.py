@@ -1,10 +1,11 @@
 """Queueing, watching and cancelling jobs."""
 
+import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import col, select
+from sqlmodel import col, delete, select
 
 from annotations.jobs.lanes import lane_of, send
 from annotations.people.rights import Member, Role
@@ -55,6 +56,27 @@ def recent_jobs(member: Member, kinds: Collection[str]) -> list[Job]:
         ended = ours.where(col(JobRow.state).not_in(ACTIVE)).order_by(col(JobRow.updated).desc())
         last = [job for job in session.exec(ended.limit(1)) if all(job.updated > other.created for other in active)]
         return [_described(job) for job in (*last, *active)]
+
+
+def latest_jobs(member: Member, count: int) -> list[Job]:
+    """Of every kind, newest first."""
+    ours = select(JobRow).where(JobRow.project_id == member.project_id).order_by(col(JobRow.id).desc())
+    with member.reading("adjudicator") as session:
+        return [_described(job) for job in session.exec(ours.limit(count))]
+
+
+def find_job(member: Member, job_id: int) -> tuple[Job, dict[str, Any] | None] | None:
+    """The job and its result."""
+    with member.reading("adjudicator") as session:
+        job = session.get(JobRow, job_id)
+    return None if job is None or job.project_id != member.project_id else (_described(job), job.result)
+
+
+def forget_jobs(member: Member, kind: str, seconds: float) -> None:
+    """Delete the jobs of a kind that ended longer ago than that, with their arguments and results."""
+    old = (col(JobRow.state).not_in(ACTIVE), col(JobRow.updated) < time.time() - seconds)
+    with member.writing("adjudicator") as session:
+        session.exec(delete(JobRow).filter_by(project_id=member.project_id, kind=kind).where(*old))
 
 
 def cancel(member: Member, job_id: int) -> None:

@@ -7,7 +7,7 @@ from argon2 import PasswordHasher
 from sqlmodel import Session, col, delete, select
 
 from annotations.people.rights import Person, has_accounts
-from annotations.storage.tables import AccountRow, SignInAttemptRow, SignInRow
+from annotations.storage.tables import AccountRow, ApiTokenRow, SignInAttemptRow, SignInRow
 from annotations.storage.workspace import Workspace
 from annotations.typed_text import required
 from core.errors import InputError, NotAllowedError
@@ -61,10 +61,10 @@ def hash_password(password: str) -> str:
 
 
 def store_password(session: Session, account: AccountRow, password_hash: str) -> None:
-    """Also signs the account out everywhere and lifts its limit on failed sign-ins."""
-    ended = delete(SignInRow)
+    """Also signs the account out everywhere, revokes its tokens and lifts its limit on failed sign-ins."""
     # Names chosen while the workspace had no accounts were never proved, so the first password ends them all.
-    session.exec(ended.where(col(SignInRow.account_id) == account.id) if has_accounts(session) else ended)
+    for ended in (delete(SignInRow), delete(ApiTokenRow)):
+        session.exec(ended.filter_by(account_id=account.id) if has_accounts(session) else ended)
     session.exec(delete(SignInAttemptRow).where(col(SignInAttemptRow.name_key) == account.name_key))
     account.password_hash = password_hash
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from sqlmodel import Session, col, or_, select
 
-from annotations.storage.tables import AccountRow, MembershipRow, ProjectRow, SignInRow
+from annotations.storage.tables import AccountRow, ApiTokenRow, MembershipRow, ProjectRow, SignInRow
 from annotations.storage.workspace import Workspace
 from core.errors import NotAllowedError
 
@@ -23,18 +23,23 @@ class Person:
 
     "account": they hold the sign-in `token_hash`. "local": they sit at this machine, which is enough for as long as
     the workspace has no accounts. "operator": the command line or the worker, which can reach the database anyway.
+    "token": a program holds their API token `token_hash`.
     """
 
     workspace: Workspace
     id: int
     name: str
-    trust: Literal["account", "local", "operator"]
+    trust: Literal["account", "local", "operator", "token"]
     token_hash: str | None = None
 
     def is_workspace_admin(self, session: Session) -> bool:
         """Workspace admins create projects and are admins in all of them. Raises once the trust has ended."""
         if self.trust == "operator" or (self.trust == "local" and not has_accounts(session)):
             return True
+        if self.trust == "token":
+            if session.get(ApiTokenRow, self.token_hash) is None:
+                raise NotAllowedError("This token has been revoked.")
+            return session.get_one(AccountRow, self.id).is_admin or not has_accounts(session)
         signed_in = select(AccountRow.is_admin).join(SignInRow).where(SignInRow.token_hash == self.token_hash)
         is_admin = session.exec(signed_in.where(SignInRow.expires > time.time())).first()
         if is_admin is None or self.trust == "local":

@@ -73,6 +73,15 @@ class SignInRow(SQLModel, table=True):
     expires: float = Field(sa_type=Double)
 
 
+class ApiTokenRow(SQLModel, table=True):
+    __tablename__ = "api_token"
+    __table_args__ = (UniqueConstraint("account_id", "name"),)
+    token_hash: str = Field(primary_key=True)
+    account_id: int = _part_of("account")
+    name: str
+    created: float = _now()
+
+
 class SignInAttemptRow(_Numbered, table=True):
     __tablename__ = "sign_in_attempt"
     name_key: str = Field(index=True)
@@ -235,6 +244,16 @@ class AdjudicationRow(_Numbered, table=True):
     created: float = _now()
 
 
+class ReferralRow(_Numbered, table=True):
+    """Append-only. A pair's gold label is in doubt: it stays, and the pair needs a decision until a later one."""
+
+    __tablename__ = "referral"
+    pair_id: int = _part_of("pair", index=True)
+    account_id: int = _part_of("account")
+    reason: str
+    created: float = _now()
+
+
 class KnowledgeSourceRow(_Numbered, table=True):
     """A domain's mined counts or an uploaded knowledge base. `domain` is empty for the latter."""
 
@@ -262,7 +281,10 @@ class CurationRow(_Numbered, table=True):
 
 
 class JobRow(_Numbered, table=True):
-    """`attempt` counts the workers that have claimed it; only the latest may report. `curve` holds chart points."""
+    """`attempt` counts the workers that have claimed it; only the latest may report. `curve` holds chart points.
+
+    `result` is the answer of a job that leaves nothing else behind.
+    """
 
     __tablename__ = "job"
     __table_args__ = (_one_of("state", "queued", "running", "done", "failed", "cancelled"),)
@@ -275,6 +297,7 @@ class JobRow(_Numbered, table=True):
     message: str = ""
     fraction: float | None = Field(default=None, sa_type=Double)
     curve: list[dict[str, Any]] = _json(default_factory=list)
+    result: dict[str, Any] | None = _json(default=None)
     cancel_requested: bool = False
     attempt: int = 0
     created: float = _now()
@@ -326,3 +349,27 @@ class PredictionRow(_AboutSpans, _Numbered, table=True):
     label: int
     probability: float | None = Field(default=None, sa_type=Double)
     explanation: dict[str, Any] | None = _json(default=None)
+
+
+class RunDocumentRow(SQLModel, table=True):
+    """A document that a run is scored on, with the run's chains and the gold chains of that moment.
+
+    Either is null where there are no complete chains. `known` lists the spans that the project had knowledge of.
+    """
+
+    __tablename__ = "run_document"
+    run_id: int = _part_of("run", primary_key=True)
+    document_id: int = _part_of("document", primary_key=True, index=True)
+    split: str
+    gold: list[dict[str, Any]] | None = _json(default=None)
+    chains: list[dict[str, Any]] | None = _json(default=None)
+    known: list[list[int]] = _json()
+
+
+class SavedSliceRow(SQLModel, table=True):
+    """`parts` name the slices whose intersection this is."""
+
+    __tablename__ = "saved_slice"
+    project_id: int = _part_of("project", primary_key=True)
+    name: str = Field(primary_key=True)
+    parts: list[str] = _json()

@@ -42,6 +42,10 @@ class Claim:
             job = session.get_one(JobRow, self.id)
         return (job.state, job.attempt) == ("running", self._attempt)
 
+    def keep(self, result: dict[str, Any]) -> None:
+        """Store the answer of a job that leaves nothing else behind."""
+        self._write(result=result)
+
     def end(self, state: str, message: str) -> None:
         self._write(state=state, message=message, fraction=None)
 

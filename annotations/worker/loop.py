@@ -11,7 +11,17 @@ import torch
 from annotations.jobs.lanes import Lane, receive
 from annotations.storage.tables import WorkerRow
 from annotations.storage.workspace import StorageError, Workspace
-from annotations.worker import demo, importing, mining, other_systems, predicting, training
+from annotations.worker import (
+    demo,
+    importing,
+    mining,
+    opinions,
+    other_systems,
+    predicting,
+    resolving,
+    training,
+    what_if,
+)
 from annotations.worker.claims import Claim, claim, recover
 from core.errors import CancelledError, CorefdeskError
 from core.formats.decoding import storable
@@ -29,6 +39,9 @@ _JOBS: dict[str, Callable[..., str]] = {
     "train": training.train_run,
     "predict": predicting.predict_document,
     "suggest": predicting.suggest,
+    "what_if": what_if.answer_question,
+    "resolve": resolving.resolve_texts,
+    "opinions": opinions.survey,
     "import_run": other_systems.import_run,
 }
 

@@ -11,13 +11,12 @@ from annotations.knowledge import read_cutoff
 from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import gold_document
 from annotations.people.rights import Member
-from annotations.runs import run_row
+from annotations.runs import model_row
 from annotations.storage.tables import DocumentRow, SuggestionRow
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
 from annotations.worker.results import store_predictions
 from core.documents import Document, Pair
-from core.errors import InputError
 from core.evaluation.uncertainty import uncertainty
 from core.models.pairs import rules
 from core.models.pairs.resolver import Resolver, load_resolver
@@ -35,7 +34,7 @@ def predict_document(claim: Claim, run_ids: list[int], document_id: int) -> str:
         parse = stored_parse(session, stored.id, document)
     for number, run_id in enumerate(run_ids):
         claim.report(f"Asking run {run_id}", number / len(run_ids))
-        predictions = _resolver(member, run_id).predict(document, parse, document.pairs, explain=True)
+        predictions = run_resolver(member, run_id).predict(document, parse, document.pairs, explain=True)
         store_predictions(member, run_id, document_id, document, predictions, None)
     return f"Scored {len(document.pairs):,} pairs."
 
@@ -46,7 +45,7 @@ def suggest(claim: Claim, run_id: int | None) -> str:
     predict: _Predict = (
         partial(rules.predict, knowledge=project_knowledge(claim, read_cutoff(member)))
         if run_id is None
-        else _resolver(member, run_id).predict
+        else run_resolver(member, run_id).predict
     )
     with member.reading("admin") as session:
         for count, stored in enumerate(
@@ -63,11 +62,9 @@ def suggest(claim: Claim, run_id: int | None) -> str:
     return f"Scored {count:,} documents."
 
 
-def _resolver(member: Member, run_id: int) -> Resolver:
+def run_resolver(member: Member, run_id: int) -> Resolver:
     with member.reading("adjudicator") as session:
-        run = run_row(session, member, run_id)
-    if run.config is None:
-        raise InputError(f"The run {run.name!r} was imported, so there is no model to ask.")
+        run = model_row(session, member, run_id)
     return _warm(member.workspace.artefacts.fetch(run.artefact))
 
 

@@ -38,11 +38,11 @@ class _Remark(NamedTuple):
     cue: Cue
 
 
-def find_opinions(resolved: Iterable[tuple[Document, Parse]]) -> Findings:
-    """Pronouns are resolved by each document's `chains`."""
+def find_opinions(resolved: Iterable[tuple[Document, Parse]], product_column: str | None = None) -> Findings:
+    """Pronouns are resolved by each document's `chains`. An empty `product_column` means that there is none."""
     clues, remarks, texts, rewritten = [], [], {}, {}
     for document, parse in resolved:
-        clues.append(gather_clues(document, parse))
+        clues.append(gather_clues(document, parse, product_column))
         remarks.append(list(_remarks(document, parse)))
         texts[document.id], rewritten[document.id] = document.text, replace_pronouns(document, parse)
     products = name_products(clues)
@@ -138,7 +138,9 @@ def _placed(remark: _Remark, product: Product) -> Opinion:
     elif owner and owner.other and (owner.is_name or _is_whole(owner, product)):
         name = _rival_name(owner, product)
     return opinion._replace(
-        product=name, attribute=_attribute(noun, product) if noun and not is_whole else cue.implied or WHOLE
+        product=name,
+        rival=name != product.name,
+        attribute=_attribute(noun, product) if noun and not is_whole else cue.implied or WHOLE,
     )
 
 

@@ -14,7 +14,8 @@ Basis = Literal["stated", "coreference", "assumed"]
 
 class Opinion(NamedTuple):
     """`polarity` is 1, 0 or -1. `cue` and `target` are where the opinion words and what they are said of stand in the
-    document, and `antecedent` is the noun phrase that the target refers to."""
+    document, and `antecedent` is the noun phrase that the target refers to. A `rival` is a product that the review
+    only compares its own with."""
 
     document: str
     product: str
@@ -26,6 +27,7 @@ class Opinion(NamedTuple):
     cue: tuple[Span, ...]
     target: Span | None
     antecedent: Span | None
+    rival: bool = False
 
 
 @dataclass(frozen=True)

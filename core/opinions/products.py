@@ -63,11 +63,17 @@ class Product:
     nouns: frozenset[str]
 
 
-def gather_clues(document: Document, parse: Parse) -> Clues:
+def product_column(columns: Sequence[str]) -> str | None:
+    return find_column(columns, *_COLUMNS)
+
+
+def gather_clues(document: Document, parse: Parse, column: str | None = None) -> Clues:
+    """`column` is the field that names the product: None to look for one, and empty for none."""
     nouns = {i: noun_key(parse, i) for i, token in enumerate(parse.tokens) if token.pos in ("NOUN", "PROPN")}
     called = [index for index, noun in nouns.items() if not is_vague(noun) and _is_called(parse, index)]
-    column = find_column(list(document.extra), *_COLUMNS)
-    given = document.extra[column] if column else None
+    fields = list(document.extra)
+    field = product_column(fields) if column is None else column and find_column(fields, column)
+    given = document.extra[field] if field else None
     return Clues(
         given=" ".join(str(given).split()) or None if isinstance(given, str | int) else None,
         domain=document.domain,

@@ -31,6 +31,10 @@ def opinions(
     output: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder for summary.csv, opinions.csv and rewritten.csv.")
     ] = None,
+    product_column: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A table's column with the product, in place of the detected one."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Count what reviews praise and blame, by product and attribute, with pronouns resolved.
@@ -43,7 +47,7 @@ def opinions(
 
     if output:
         output.mkdir(parents=True, exist_ok=True)
-    findings = find_opinions(resolve_documents(load_run(run), _counted(read_files(files, options))))
+    findings = find_opinions(resolve_documents(load_run(run), _counted(read_files(files, options))), product_column)
     say(f"{findings.summary} Pronouns were resolved by {f'the run in {run}' if run else RULES_TITLE}.")
     if output:
         write_tables(findings, output)

@@ -1,1 +1,1 @@
-"""The routes that the browser components call. They are internal."""
+"""The public REST API (v1), and the routes that the browser components call, which are internal."""

@@ -6,6 +6,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from annotations.exports import download_path
 from annotations.labelling.exchange import Exchange, exchange
 from annotations.labelling.judgements import RowId
+from annotations.opinions import table_path
 from annotations.people.rights import Member
 from webapp.api.sign_in import require_visitor
 
@@ -22,3 +23,8 @@ def download(request: Request, project_id: RowId, token: str) -> FileResponse:
     """Streamlit's own downloads are open to anyone who has the address. This one checks who asks."""
     path = download_path(Member(require_visitor(request), project_id), token)
     return FileResponse(path, filename=path.name)
+
+
+@router.get("/opinions/{survey_id}/{name}")
+def download_opinions(request: Request, project_id: RowId, survey_id: RowId, name: str) -> FileResponse:
+    return FileResponse(table_path(Member(require_visitor(request), project_id), survey_id, name), filename=name)

@@ -47,6 +47,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("host", name=op.f("pk_worker")),
     )
     op.create_table(
+        "api_token",
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_api_token_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_api_token")),
+        sa.UniqueConstraint("account_id", "name", name=op.f("uq_api_token_account_id_name")),
+    )
+    op.create_table(
         "corpus",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.Integer(), nullable=False),
@@ -104,6 +116,7 @@ def upgrade() -> None:
         sa.Column("message", sa.String(), nullable=False),
         sa.Column("fraction", sa.Double(), nullable=True),
         sa.Column("curve", sa.JSON(), nullable=False),
+        sa.Column("result", sa.JSON(), nullable=True),
         sa.Column("cancel_requested", sa.Boolean(), nullable=False),
         sa.Column("attempt", sa.Integer(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
@@ -144,6 +157,16 @@ def upgrade() -> None:
             ["project_id"], ["project.id"], name=op.f("fk_membership_project_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("project_id", "account_id", name=op.f("pk_membership")),
+    )
+    op.create_table(
+        "saved_slice",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("parts", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_saved_slice_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "name", name=op.f("pk_saved_slice")),
     )
     op.create_table(
         "sign_in",
@@ -279,6 +302,21 @@ def upgrade() -> None:
     op.create_index(op.f("ix_prediction_document_id"), "prediction", ["document_id"], unique=False)
     op.create_index("ix_prediction_run", "prediction", ["run_id", "document_id"], unique=False)
     op.create_table(
+        "run_document",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("split", sa.String(), nullable=False),
+        sa.Column("gold", sa.JSON(), nullable=True),
+        sa.Column("chains", sa.JSON(), nullable=True),
+        sa.Column("known", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["document.id"], name=op.f("fk_run_document_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_run_document_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "document_id", name=op.f("pk_run_document")),
+    )
+    op.create_index(op.f("ix_run_document_document_id"), "run_document", ["document_id"], unique=False)
+    op.create_table(
         "adjudication",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=False),
@@ -337,6 +375,20 @@ def upgrade() -> None:
     op.create_index("ix_judgement_document", "judgement", ["document_id", "account_id"], unique=False)
     op.create_index("ix_judgement_pair", "judgement", ["pair_id", "account_id"], unique=False)
     op.create_index("ix_judgement_person", "judgement", ["account_id", "id"], unique=False)
+    op.create_table(
+        "referral",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("pair_id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_referral_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["pair_id"], ["pair.id"], name=op.f("fk_referral_pair_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_referral")),
+    )
+    op.create_index(op.f("ix_referral_pair_id"), "referral", ["pair_id"], unique=False)
     op.create_table(
         "suggestion",
         sa.Column("pair_id", sa.Integer(), nullable=False),

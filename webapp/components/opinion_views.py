@@ -1,0 +1,77 @@
+"""Opinions as a chart, and as the sentences that they were found in."""
+
+import math
+from collections.abc import Mapping, Sequence
+from html import escape
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.documents import Document, Span
+from core.opinions.findings import Opinion
+from core.opinions.tables import POLARITIES, Row
+from webapp.components.documents import Mark, document_html
+from webapp.components.text import Html, heading, safe, shortened, table
+
+_PAGE = 20
+_COLOURS = {1: "#1f9e6e", -1: "#d9534f"}
+_CUE_CLASSES = {1: "cd-colour-2", 0: "cd-colour-0", -1: "cd-colour-4"}
+
+
+def polarity_bars(rows: Sequence[Row]) -> go.Figure:
+    """Blame to the left and praise to the right. The hatched part was found only through coreference."""
+    figure = go.Figure()
+    for polarity, colour in _COLOURS.items():
+        for is_linked in (False, True):
+            counts = [
+                sum(o.polarity == polarity and (o.basis == "coreference") == is_linked for o in row.opinions)
+                for row in rows
+            ]
+            name = POLARITIES[polarity] + ", through coreference" * is_linked
+            figure.add_bar(
+                x=[polarity * count for count in counts],
+                y=[escape(shortened(row.attribute, 40)) for row in rows],
+                orientation="h",
+                marker={"color": colour, "pattern": {"shape": "/" * is_linked}},
+                customdata=counts,
+                hovertemplate=f"%{{customdata}} {name}<extra></extra>",
+            )
+    figure.update_yaxes(autorange="reversed", type="category")
+    figure.update_xaxes(title_text="← negative · positive →    (hatched: found only through coreference)")
+    return figure.update_layout(barmode="relative")
+
+
+def show_sentences(row: Row, texts: Mapping[str, str]) -> None:
+    heading(f"{shortened(row.product, 60)}: {row.attribute}")
+    first, second = st.columns([4, 1], vertical_alignment="bottom")
+    counts = {None: f"All ({len(row.opinions):,})"} | {
+        p: f"{name} ({row.count(p):,})" for p, name in POLARITIES.items()
+    }
+    polarity = first.radio("Sentences", counts, format_func=lambda p: counts[p].capitalize(), horizontal=True)
+    opinions = [opinion for opinion in row.opinions if polarity in (None, opinion.polarity)]
+    pages = math.ceil(len(opinions) / _PAGE)
+    page = second.number_input(f"Page, of {pages}", 1, pages) if pages > 1 else 1
+    shown = [(opinion, texts[opinion.document]) for opinion in opinions[(page - 1) * _PAGE : page * _PAGE]]
+    table(
+        ["Sentence (click for the whole review)", "Polarity", "Found"],
+        [(_sentence(opinion, text), POLARITIES[opinion.polarity], _basis(opinion, text)) for opinion, text in shown],
+    )
+
+
+def _sentence(opinion: Opinion, text: str) -> Html:
+    marks = [Mark(span, f'class="{_CUE_CLASSES[opinion.polarity]}"') for span in opinion.cue]
+    if opinion.target:
+        marks.append(Mark(opinion.target, f'class="cd-{"anaphor" if opinion.antecedent else "mention"}"'))
+    start, end = opinion.sentence
+    inside = [Mark(Span(mark.span.start - start, mark.span.end - start), mark.attributes) for mark in marks]
+    if opinion.antecedent:
+        marks.append(Mark(opinion.antecedent, 'class="cd-mention"'))
+    sentence, review = document_html(Document("", text[start:end]), inside), document_html(Document("", text), marks)
+    review_id = f'<div class="cd-quiet">{safe(opinion.document)}</div>'
+    return Html(f'<details class="cd-opinion"><summary>{sentence}</summary><div>{review_id}{review}</div></details>')
+
+
+def _basis(opinion: Opinion, text: str) -> str:
+    if opinion.target and opinion.antecedent:
+        return f"through coreference:\n“{opinion.target.of(text)}” is “{shortened(opinion.antecedent.of(text), 40)}”"
+    return "stated" if opinion.basis == "stated" else "assumed to be of the product"
