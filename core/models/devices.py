@@ -40,7 +40,7 @@ def start_accelerator(device: str) -> Accelerator:
     return Accelerator(cpu=device == "cpu", mixed_precision=precision(device))
 
 
-def within_memory(work: Callable[[int], None], size: int) -> int:
+def within_memory(work: Callable[[int], object], size: int) -> int:
     """Call `work(size)`, halving the size until it fits. Returns the size that did."""
     while True:
         try:
@@ -54,7 +54,7 @@ def within_memory(work: Callable[[int], None], size: int) -> int:
         clear_device_cache(garbage_collection=True)
         if size == 1:
             raise OutOfMemoryError(
-                "The device ran out of memory on a single text. Choose a smaller encoder, a shorter maximum length, "
-                "fewer tuned layers or another device."
+                "The device ran out of memory even with one text at a time. Choose a smaller encoder, a shorter "
+                "max_length, fewer tuned_layers or another device."
             )
         size //= 2

@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from core.errors import SetupError
 from core.parses import Parse
 
+_REFERENCE_HEIGHT = 5 / 6
+
 
 class Pieces(NamedTuple):
     """A text's subwords with their offsets. There is always at least one."""
@@ -40,11 +42,14 @@ class _LayerReachedError(Exception):
 
 
 class Encoder(nn.Module):
-    """Reads sequences of at most `window` subwords. With `attention`, it also gives its `heads` attention maps."""
+    """Reads sequences of at most `window` subwords. With `attention`, it also gives its `heads` attention maps.
+
+    It then gives the states of a layer a little below the top, which know more of reference than the top's do.
+    """
 
     def __init__(self, source: str, max_length: int, attention: bool = False) -> None:
         super().__init__()
-        self.attention = attention
+        self.attention, self._height = attention, _REFERENCE_HEIGHT if attention else 1
         # The fused attention kernels keep no maps.
         kernel = {"attn_implementation": "eager"} if attention else {}
         self.model = _fetch(transformers.AutoModel, source, dtype=torch.float32, **kernel)
@@ -58,8 +63,8 @@ class Encoder(nn.Module):
             first, count = probe.special_tokens_mask.index(0), probe.special_tokens_mask.count(0)
             self._before, self._after = probe.ids[:first], probe.ids[first + count :]
             self.requires_grad_(False).eval()
-            states, maps = self([self.piece_ids("a")])[0]
             self.depth = len(self._layers)
+            states, maps = self([self.piece_ids("a")])[0]
         except (AttributeError, TypeError, ValueError, RuntimeError) as error:
             raise SetupError(
                 f"{source} cannot be used as a text encoder ({_first_line(error)}). Choose a model such as BERT or "
@@ -70,6 +75,16 @@ class Encoder(nn.Module):
         # RoBERTa counts two positions that no token can take.
         longest = min(max_length, self.tokenizer.model_max_length, positions - 2 if positions > 2 else max_length)
         self.window = longest - len(self._before) - len(self._after)
+
+    @classmethod
+    def load(cls, folder: Path, max_length: int, attention: bool) -> "Encoder":
+        """What `save` wrote. Raises what `runs.reading_run` reports as damage, and never asks the hub."""
+        if not (folder / "tokenizer.json").is_file():
+            raise FileNotFoundError(f"no {folder.name}/tokenizer.json")
+        try:
+            return cls(str(folder.resolve()), max_length, attention)
+        except SetupError as error:
+            raise ValueError(_first_line(error.__cause__ or error)) from error
 
     def cut(self, parse: Parse) -> Pieces:
         found = self._cutter.encode(parse.text, add_special_tokens=False)
@@ -85,12 +100,13 @@ class Encoder(nn.Module):
         return [parameter for module in modules for parameter in module.parameters()]
 
     def forward(self, sequences: Sequence[Sequence[int]]) -> list[Reading]:
-        output = self._body(**self._padded(sequences), output_attentions=self.attention)
+        output = self._body(**self._padded(sequences), output_attentions=self.attention, output_hidden_states=True)
+        states = output.hidden_states[round(self._height * (len(output.hidden_states) - 1))]
         readings = []
         for row, sequence in enumerate(sequences):
             own = self._own(sequence)
             maps = torch.cat([layer[row, :, own, own] for layer in output.attentions]) if self.attention else None
-            readings.append(Reading(output.last_hidden_state[row, own], maps))
+            readings.append(Reading(states[row, own], maps))
         return readings
 
     def lower_states(self, sequences: Sequence[Sequence[int]], layers: int) -> list[Tensor]:
@@ -119,7 +135,8 @@ class Encoder(nn.Module):
 
     @property
     def _layers(self) -> list[nn.Module]:
-        return list(max((found for found in self._body.modules() if isinstance(found, nn.ModuleList)), key=len))
+        stacks = [list(found) for found in self._body.modules() if isinstance(found, nn.ModuleList)]
+        return max(stacks, key=len)
 
     @property
     def _unknown(self) -> int:
@@ -155,5 +172,5 @@ def _fetch(kind: Any, source: str, **options: Any) -> Any:
         ) from error
 
 
-def _first_line(error: Exception) -> str:
+def _first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__

@@ -22,6 +22,8 @@ from core.models.progress import OnProgress, Progress
 from core.models.runs import reading_run
 
 _WARM_UP = 0.1
+# The share of their learning rate that the new layers keep once they have learnt alone.
+_SETTLED = 0.3
 _GRADIENT_NORM = 1.0
 # A few documents would otherwise give too few updates to learn from.
 _LEAST_STEPS_PER_EPOCH = 16
@@ -109,7 +111,7 @@ class _Loop:
         with torch.no_grad():
             for weight, best in zip(self.weights, self.best, strict=False):
                 weight.copy_(best)
-        self.accelerator.free_memory()
+        self.optimiser.zero_grad()
         return self.position
 
     def _tune_encoder(self, tune: bool) -> None:
@@ -132,11 +134,12 @@ class _Loop:
         self.at_once = within_memory(backward, self.at_once)
         if not math.isfinite(sum(losses)):
             raise CorefdeskError("Training diverged: the loss is not a number. Lower the learning rate.")
-        rates = (self.schedule.head_learning_rate, self.schedule.learning_rate)
+        is_settled = not frozen and self.schedule.frozen_epochs > 0 and self.objective.encoder_weights
+        rates = (self.schedule.head_learning_rate * (_SETTLED if is_settled else 1), self.schedule.learning_rate)
         for group, rate in zip(self.optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * self._rate_share(frozen)
         self.accelerator.clip_grad_norm_(self.weights, _GRADIENT_NORM)
-        self.optimiser.step()
+        within_memory(lambda _: self.optimiser.step(), 1)
         self.position.step += 1
         self.position.loss += sum(losses)
 

@@ -31,8 +31,8 @@ class PairConfig:
     variant: str = "default"
     encoder: str = _ROBERTA
     vectors: str = "en_core_web_md"
-    frozen_epochs: int = 6
-    epochs: int = 3
+    frozen_epochs: int = 8
+    epochs: int = 2
     tuned_layers: int | None = 6
     phrase_layers: int | None = 0
     learning_rate: float = 3e-5

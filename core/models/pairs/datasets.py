@@ -16,6 +16,7 @@ from core.models.pairs.variants import VARIANTS
 from core.parses import Parse
 
 LEAST_LABELS = 5
+NO_DEV = "There are too few labels for a dev split, so the last epoch is kept and nothing is calibrated."
 _STEADY_DEV = 30
 _NEAREST_IMPLIED = 20
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 0.25
@@ -54,10 +55,19 @@ def choose_splits(documents: Iterable[Document], config: PairConfig) -> tuple[li
         if config.split == "document":
             held, note = _hold_out(train, [document for document in own if document.split == "dev"])
             moved.update(map(id, held))
-            notes += [f"Domain {domain}: {note}" if domain else note] if note else []
+            notes += [domain_note(domain, note)] if note else []
     if config.split == "paper":
         notes.append("Pairs are split at random, so a document is in train and in test. Expect too high a score.")
     return [replace(document, split="dev") if id(document) in moved else document for document in listed], notes
+
+
+def domain_note(domain: str | None, note: str) -> str:
+    return f"Domain {domain}: {note}" if domain else note
+
+
+def has_enough_labels(examples: Iterable[Example]) -> bool:
+    labels = labels_of(examples)
+    return min(sum(labels), labels.count(0)) >= LEAST_LABELS
 
 
 def require_labels(yes: int, no: int, domain: str | None) -> None:
@@ -152,4 +162,4 @@ def _hold_out(train: list[Document], dev: list[Document]) -> tuple[list[Document
             break
         if len(held) >= _HELD_OUT * len(train) and min(yes + held_yes, no + held_no) >= LEAST_LABELS:
             return held, f"Dev has too few labels, so {len(held):,} of {len(train):,} training documents are held out."
-    return [], "There are too few labels for a dev split, so the last epoch is kept and nothing is calibrated."
+    return [], NO_DEV

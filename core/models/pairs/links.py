@@ -12,7 +12,6 @@ from core.models.pairs.inputs import Inputs
 from core.models.pairs.layers import interact, rows
 from core.models.pairs.scene import Part, Scene
 
-FEATURES_PER_HEAD = 2
 # Attention below this counts as none.
 _FLOOR = 1e-3
 # Lets the cues' own weights move as fast as a whole hidden layer does.
@@ -30,7 +29,7 @@ def link_features(attention: Tensor, inputs: Inputs) -> Tensor:
         rows(flow, inputs.mentions * count + inputs.anaphors),
         rows(flow, inputs.anaphors * count + inputs.mentions),
     ]
-    return torch.log1p(torch.cat(both, dim=1) / _FLOOR) / 2
+    return torch.log1p(torch.cat(both, dim=1) / _FLOOR)
 
 
 def _members(pieces: Tensor, mask: Tensor, length: int) -> Tensor:
@@ -46,7 +45,10 @@ class LinkScore(nn.Module):
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()
         self.spans = nn.Linear(3 * width, width)
-        self.links = nn.Sequential(nn.Dropout(dropout), nn.Linear(FEATURES_PER_HEAD * heads, width))
+        links = 2 * heads
+        self.links = nn.Sequential(
+            nn.LayerNorm(links, elementwise_affine=False), nn.Dropout(dropout), nn.Linear(links, width)
+        )
         self.cues = nn.Parameter(torch.randn(CUE_VALUES, width) / 10)
         self.cue_scores = nn.Parameter(torch.zeros(CUE_VALUES))
         self.score = nn.Sequential(nn.ReLU(), nn.Linear(width, 1), nn.Flatten(0))

@@ -45,15 +45,16 @@ class NeuralScorer(nn.Module):
         self.phrases = (
             PhraseReader(encoder, self.network, knowledge, config, device) if isinstance(encoder, Encoder) else None
         )
-        self._builder = InputBuilder(knowledge, variant, encoder.window, config.syntax_window, device)
-        self.to(device).eval()
+        self.builder = InputBuilder(knowledge, variant, encoder.window, config.syntax_window, device)
+        within_memory(lambda _: self.to(device), 1)
+        self.eval()
 
     def save(self, folder: Path) -> None:
         save_tensors(folder / _WEIGHTS, self.network.state_dict())
         self.encoder.save(folder / _ENCODER)
 
     def prepare(self, example: Example) -> list[Inputs]:
-        return self._builder.build(example, self.encoder.cut(example.parse))
+        return self.builder.build(example, self.encoder.cut(example.parse))
 
     def encode(self, batch: Sequence[Inputs]) -> list[Encoded]:
         readings = self.encoder([inputs.ids for inputs in batch])
@@ -98,6 +99,5 @@ def _encoder(config: PairConfig, folder: Path | None) -> Encoder | WordVectors:
     variant, length = VARIANTS[config.variant], config.max_length
     if variant.method == "word vectors":
         return WordVectors.load(folder / _ENCODER, length) if folder else WordVectors.read(config.vectors, length)
-    if folder and not (folder / _ENCODER / "tokenizer.json").is_file():
-        raise FileNotFoundError(f"no {_ENCODER}/tokenizer.json")
-    return Encoder(str(folder / _ENCODER) if folder else config.encoder, length, attention="F_L" in variant.parts)
+    attention = "F_L" in variant.parts
+    return Encoder.load(folder / _ENCODER, length, attention) if folder else Encoder(config.encoder, length, attention)

@@ -52,14 +52,16 @@ class PairObjective(Objective):
         self._items += self._prepare(dev, implied=False)
         self._dev = range(len(self.lengths), len(self._items))
         self.head_weights = list(scorer.network.parameters())
-        encoder = scorer.encoder
-        tunes = config.epochs > 0 and isinstance(encoder, Encoder)
-        self.encoder_weights = encoder.tunable(config.tuned_layers) if tunes else []
+        self.encoder_weights = []
+        if config.epochs > 0 and isinstance(scorer.encoder, Encoder):
+            self.encoder_weights = scorer.encoder.tunable(config.tuned_layers)
         self._frozen = True
         self._kept: dict[int, Encoded] = {}
 
     def train(self, mode: bool = True) -> "PairObjective":
         super().train(mode)
+        if self.scorer.phrases:
+            self.scorer.phrases.forget_vectors()
         # The encoder's dropout would punch holes in the attention maps that F_L reads.
         self.scorer.encoder.train(mode and not self._frozen and "F_L" not in self.scorer.network.parts)
         return self
@@ -93,8 +95,6 @@ class PairObjective(Objective):
 
     def final_scores(self) -> tuple[list[float], list[int]]:
         """Dev's scores and labels, once the best epoch's weights are back in place."""
-        if self.scorer.phrases:
-            self.scorer.phrases.forget_vectors()
         self.eval()
         return self._dev_scores()
 

@@ -8,31 +8,17 @@ from numpy.typing import NDArray
 
 from core.documents import Span
 from core.knowledge.lookup import Knowledge
-from core.knowledge.words import fold, word_set
+from core.knowledge.words import fold
 from core.mentions import related_phrases
 from core.models.pairs.datasets import Example
 from core.models.pairs.passages import head_word
+from core.opinions.lexicon import polarity
 from core.parses import Parse
 
 OPINION_FEATURES = (
     *("same string", "shared words", "nested", "mention length", "anaphor length"),
     *("sentiment consistency", "mention is compared", "mention follows than", "preferred side agrees"),
     *("mined association", "kind-of link", "shared opinion word"),
-)
-_POLARITY = dict.fromkeys(
-    word_set(
-        "amazing awesome beautiful best better bright cheap clear comfortable durable easy enjoy excellent fantastic "
-        "fast fine good great happy impress light like love nice perfect please quick recommend reliable sharp simple "
-        "solid sturdy superb well wonderful worth"
-    ),
-    1,
-) | dict.fromkeys(
-    word_set(
-        "annoying awful bad break broken crash defective die difficult disappoint disappointed disappointing expensive "
-        "fail flimsy freeze hard hate heavy horrible issue junk noisy poor problem refund return slow terrible unhappy "
-        "useless waste weak worse worst wrong"
-    ),
-    -1,
 )
 
 
@@ -100,7 +86,5 @@ def _lemma(parse: Parse, index: int) -> str:
 
 def _polarity(parse: Parse, index: int) -> int:
     token = parse.tokens[index]
-    if token.pos in ("ADP", "SCONJ") or token.lemma.lower() not in _POLARITY:
-        return 0
     negated = any(parse.tokens[other].dep == "neg" for other in (*parse.children[index], *parse.children[token.head]))
-    return _POLARITY[token.lemma.lower()] * (-1 if negated else 1)
+    return polarity(token.lemma.lower(), token.pos) * (-1 if negated else 1)

@@ -74,6 +74,6 @@ def _block_edges(parse: Parse, pieces: Pieces, size: int) -> Integers:
     sentences = pieces.ends.searchsorted([parse.tokens[sentence.start].start for sentence in parse.sentences], "right")
     edges = [0]
     while (limit := edges[-1] + size) < len(pieces.ids):
-        last = int(sentences[max(sentences.searchsorted(limit, "right") - 1, 0)])
+        last = int(sentences[max(int(sentences.searchsorted(limit, "right")) - 1, 0)])
         edges.append(last if edges[-1] + size // 2 < last <= limit else limit)
     return np.array([*edges, len(pieces.ids)])

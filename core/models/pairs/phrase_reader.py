@@ -41,7 +41,6 @@ class PhraseReader:
     def vectors(self, phrases: Sequence[Phrase]) -> Tensor:
         """[phrases, width]. While the network trains, they carry gradients."""
         if self._network.training:
-            self.forget_vectors()
             return self._compute(phrases)
         if len(self._spellings) > _MOST_KEPT:
             for kept in (self._spellings, self._states, self._vectors):
@@ -51,6 +50,7 @@ class PhraseReader:
         return torch.stack([self._vectors[phrase] for phrase in phrases])
 
     def forget_vectors(self) -> None:
+        """For when the weights have changed."""
         self._vectors.clear()
 
     def keep_states(self, phrases: Sequence[Phrase], tick: Callable[[int], None]) -> None:

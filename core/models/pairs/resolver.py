@@ -31,15 +31,17 @@ Model = Callable[[Sequence[Example], bool], list[list[Prediction]]]
 
 @dataclass(frozen=True)
 class Resolver:
-    """`models` has one model for each domain, or under None one for all."""
+    """`models` has one model for each domain, or under None one for all. `learnt` has their parts; rules have none."""
 
     models: Mapping[str | None, Model]
     device: str
+    knowledge: Knowledge
+    learnt: Mapping[str | None, tuple[NeuralScorer | TreeScorer, Calibration]]
 
     def predict(
         self, document: Document, parse: Parse, pairs: Sequence[Pair], explain: bool = False
     ) -> list[Prediction]:
-        """One prediction for each pair, in order. It depends on no label, no chain and no other pair."""
+        """One prediction for each pair, in order. Labels and chains are never read."""
         return next(self.predict_many([(document, parse, pairs)], explain))
 
     def predict_many(
@@ -65,7 +67,7 @@ class Resolver:
         groups: defaultdict[str | None, list[int]] = defaultdict(list)
         for number, (document, parse, pairs) in enumerate(examples):
             if pairs and parse.tokens:
-                groups[self._domain(document)].append(number)
+                groups[self.domain_of(document)].append(number)
             else:
                 why = Explanation(reasons=("The text has no words.",)) if explain else None
                 found[number] = [Prediction(*pair.spans, 0.0, 0, why) for pair in pairs]
@@ -73,7 +75,7 @@ class Resolver:
             found.update(zip(numbers, self.models[domain]([examples[i] for i in numbers], explain), strict=True))
         return [found[number] for number in range(len(examples))]
 
-    def _domain(self, document: Document) -> str | None:
+    def domain_of(self, document: Document) -> str | None:
         if None in self.models:
             return None
         if self.covers(document):
@@ -100,14 +102,14 @@ def open_models(
 ) -> Resolver:
     method = VARIANTS[config.variant].method
     if method == "rules":
-        return Resolver({None: partial(_by_rules, knowledge)}, device)
-    models: dict[str | None, Model] = {}
+        return Resolver({None: partial(_by_rules, knowledge)}, device, knowledge, {})
+    learnt = {}
     for number, domain in enumerate(domains):
         own = model_folder(folder, number)
         calibration = Calibration(**json.loads((own / OUTCOME).read_bytes())["calibration"])
         scorer = TreeScorer.load(own, knowledge) if method == "trees" else NeuralScorer(config, knowledge, device, own)
-        models[domain] = partial(_calibrated, scorer, calibration)
-    return Resolver(models, device)
+        learnt[domain] = scorer, calibration
+    return Resolver({domain: partial(_calibrated, *own) for domain, own in learnt.items()}, device, knowledge, learnt)
 
 
 def _calibrated(

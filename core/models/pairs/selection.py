@@ -1,7 +1,5 @@
 """Plurality, animacy and selectional preference: the linguistic knowledge of the Knowledge + BERT baseline."""
 
-from functools import cache
-
 import numpy as np
 
 from core.documents import Span
@@ -20,17 +18,14 @@ def selection_facts(example: Example, knowledge: Knowledge) -> Integers:
     A verb is attested for a span when the span's general knowledge holds the verb that governs the other span.
     """
     document, parse, pairs = example
-
-    @cache
-    def describe(span: Span) -> tuple[int, int, str, set[str]]:
-        head = head_word(parse, span)
-        word, token = describe_words(document, parse, [head]), parse.tokens[head]
-        animate = word.form[0] in _ANIMATE or token.entity.endswith("PERSON")
-        known = {phrase.words[phrase.head] for phrase in knowledge.phrases(document.domain, parse, span)}
-        return word.plural[0], animate, parse.tokens[token.head].lemma.lower(), known
+    heads = {span: head_word(parse, span) for pair in pairs for span in pair.spans}
+    words = describe_words(document, parse, list(heads.values()))
+    plural, form = dict(zip(heads, words.plural, strict=True)), dict(zip(heads, words.form, strict=True))
 
     def facts(span: Span, other: Span) -> list[int]:
-        plural, animate, _, known = describe(span)
-        return [plural, 2 + animate, 4 + (describe(other)[2] in known)]
+        animate = form[span] in _ANIMATE or parse.tokens[heads[span]].entity.endswith("PERSON")
+        verb = parse.tokens[parse.tokens[heads[other]].head].lemma.lower()
+        attested = any(phrase.words[phrase.head] == verb for phrase in knowledge.phrases(document.domain, parse, span))
+        return [plural[span], 2 + animate, 4 + attested]
 
     return np.array([[facts(*pair.spans), facts(pair.anaphor, pair.mention)] for pair in pairs], dtype=np.int64)

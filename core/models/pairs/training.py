@@ -21,11 +21,13 @@ from core.models.encoder import check_encoder
 from core.models.fitting import Schedule, fit
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import (
-    LEAST_LABELS,
+    NO_DEV,
     Example,
     Examples,
     choose_splits,
     data_hash,
+    domain_note,
+    has_enough_labels,
     labels_of,
     require_labels,
     split_examples,
@@ -65,6 +67,7 @@ def train(
     knowledge = knowledge.without(*variant.without)
     known = {"version": knowledge.version, "sources": list(knowledge.sources)}
     by_model = {} if variant.method == "rules" else _by_model(examples, config.per_domain)
+    notes += [domain_note(domain, NO_DEV) for domain, own in by_model.items() if not has_enough_labels(own["dev"])]
     settings = {name: value for name, value in config.to_record().items() if name != "device"}
     with training_run(folder, task=TASK, config=settings, data=data_hash(examples), knowledge=known) as manifest:
         if manifest["metrics"] is not None:
@@ -78,7 +81,7 @@ def train(
         resolver = open_models(folder, config, list(by_model), knowledge, device)
         metrics = {
             "variant": config.variant,
-            "notes": notes,
+            "notes": list(dict.fromkeys(notes)),
             "knowledge": known,
             **_summary(models, examples["train"]),
             **{split: _evaluate(resolver, examples[split], f"Scoring {split}", report) for split in ("dev", "test")},
@@ -164,8 +167,8 @@ def _train_model(
     examples: Examples, config: PairConfig, knowledge: Knowledge, device: str, folder: Path, report: OnProgress
 ) -> dict[str, Any]:
     if not (folder / OUTCOME).exists():
-        labels = labels_of(examples["dev"])
-        dev = examples["dev"] if min(sum(labels), labels.count(0)) >= LEAST_LABELS else []
+        dev = examples["dev"] if has_enough_labels(examples["dev"]) else []
+        labels = labels_of(dev)
         if VARIANTS[config.variant].method == "trees":
             trees = TreeScorer.fit(examples["train"], knowledge, config.seed, report)
             trees.save(folder)
