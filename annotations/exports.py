@@ -1,19 +1,19 @@
 """Writing a project's documents and labels to a file."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sqlmodel import Session, col, select
 
-from annotations.documents import HAS_LABELS, StoredDocument, stored_documents
+from annotations.documents import HAS_LABELS, StoredDocument, read_chains, stored_documents
 from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import gold_document, has_histories, without_histories
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
 from annotations.runs import run_row
-from annotations.storage.tables import DocumentRow, PredictionRow
+from annotations.storage.tables import DocumentRow, PredictionRow, RunDocumentRow
 from core.documents import Document, Pair
 from core.errors import InputError
 from core.formats.writing import output_format, write_documents
@@ -53,15 +53,19 @@ def file_name(format: str, contents: Contents) -> str:
 
 
 def prepare_download(member: Member, format: str, contents: Contents) -> Download:
-    """A person's new download replaces their last one."""
+    name = ("labels" if contents.run is None else "predictions") + output_format(Path(), format).extension
+    return offer_download(member, name, lambda path: export_project(member, path, format, contents))
+
+
+def offer_download(member: Member, name: str, write: Callable[[Path], list[str] | None]) -> Download:
+    """`write` makes the file, and may say what it left out. A person's new download replaces their last one."""
     member.require("adjudicator")
     artefacts, token = member.workspace.artefacts, secrets.token_hex(8)
     artefacts.delete(artefact_key(member, "exports", member.person.id))
     key = artefact_key(member, "exports", member.person.id, token)
-    name = file_name(format, contents)
-    left_out = export_project(member, artefacts.draft(key) / name, format, contents)
+    left_out = write(artefacts.draft(key) / name)
     artefacts.publish(key)
-    return Download(token, name, left_out)
+    return Download(token, name, left_out or [])
 
 
 def download_path(member: Member, token: str) -> Path:
@@ -82,10 +86,12 @@ def _exported(stored: StoredDocument, needs_review: bool, judgements: bool, has_
 
 def _predicted(session: Session, member: Member, run_id: int) -> Iterator[Document]:
     scored = (PredictionRow.run_id == run_row(session, member, run_id).id, col(PredictionRow.split).is_not(None))
-    has_predictions = col(DocumentRow.id).in_(select(PredictionRow.document_id).where(*scored))
-    for stored in stored_documents(session, member.project_id, has_predictions):
+    was_scored = col(DocumentRow.id).in_(select(RunDocumentRow.document_id).where(RunDocumentRow.run_id == run_id))
+    for stored in stored_documents(session, member.project_id, was_scored):
         rows = session.exec(
             select(PredictionRow).where(*scored, PredictionRow.document_id == stored.id).order_by(col(PredictionRow.id))
         )
         pairs = tuple(Pair(*row.spans, row.label, row.probability) for row in rows)
-        yield replace(stored.imported, chains=None, pairs=pairs, split=stored.split)
+        records = session.get_one(RunDocumentRow, (run_id, stored.id)).chains
+        chains = None if records is None else read_chains(records, stored.imported.text)
+        yield replace(stored.imported, chains=chains, pairs=pairs, split=stored.split)

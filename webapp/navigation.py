@@ -29,6 +29,8 @@ PAGES = {
     "Train": Page("model_training", "adjudicator"),
     "Inspect": Page("search", "adjudicator"),
     "Errors": Page("troubleshoot", "adjudicator"),
+    "Compare": Page("compare_arrows", "adjudicator"),
+    "Probe": Page("science", "adjudicator"),
     "Opinions": Page("thumbs_up_down", "adjudicator"),
     "Campaign": Page("tune", "admin"),
     "People": Page("group", "admin"),

@@ -2,11 +2,11 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqlmodel import Session, col, exists
+from sqlmodel import Session, col, exists, or_
 
 from annotations.documents import (
     WAS_JUDGED,
@@ -18,6 +18,7 @@ from annotations.documents import (
 )
 from annotations.labelling.gold import NEEDS_DECISION, Gold, derive_gold, entities
 from annotations.labelling.judgements import checked_chains
+from annotations.labelling.referrals import IS_REFERRED, open_referrals
 from annotations.labelling.tasks import editor_for_browser, text_for_browser, with_proposals
 from annotations.people.rights import Member
 from annotations.storage.tables import AdjudicationRow, DocumentRow
@@ -32,11 +33,12 @@ _REASON_LIMIT = 5000
 
 @dataclass(frozen=True)
 class Case:
-    """One document before the adjudicator."""
+    """One document before the adjudicator. `referrals` say who sent a pair back, and why."""
 
     id: int
     document: Document
     gold: Gold
+    referrals: Mapping[Spans, str] = field(default_factory=dict)
 
     @property
     def needs_decision(self) -> bool:
@@ -81,9 +83,11 @@ class Decision:
 
 
 def cases(member: Member) -> list[Case]:
-    """Every document that someone has judged."""
+    """Every document that someone has judged or sent back."""
     with member.reading("adjudicator") as session:
-        return [_case(stored) for stored in stored_documents(session, member.project_id, WAS_JUDGED)]
+        referrals = open_referrals(session, member.project_id)
+        found = stored_documents(session, member.project_id, or_(WAS_JUDGED, IS_REFERRED))
+        return [_case(stored, referrals) for stored in found]
 
 
 def decide_pair(member: Member, case: Case, spans: Spans, label: int, reason: str) -> None:
@@ -119,7 +123,7 @@ def accept_unanimous(member: Member) -> int:
     for document_id in [case.id for case in cases(member) if case.unanimous_pairs]:
         with member.writing("adjudicator") as session:  # One document at a time, so that annotators never wait long.
             stored = stored_document(session, member.project_id, document_id)
-            gold = derive_gold(stored.document)
+            gold = _case(stored, open_referrals(session, member.project_id)).gold
             unanimous = {at: state.label for at, state in gold.pairs.items() if state.status == "unanimous"}
             labels = {spans: label for spans, label in unanimous.items() if label is not None}
             chains = gold.chains if gold.chain_status == "unanimous" else None
@@ -134,7 +138,7 @@ def history(member: Member) -> list[Decision]:
     decisions = []
     with member.reading("adjudicator") as session:
         for stored in stored_documents(session, member.project_id, decided):
-            decisions += _decisions(_case(stored))
+            decisions += _decisions(_case(stored, {}))
     return sorted(decisions, key=lambda decision: decision.made.time or "", reverse=True)
 
 
@@ -156,8 +160,10 @@ def _decisions(case: Case) -> list[Decision]:
     return found
 
 
-def _case(stored: StoredDocument) -> Case:
-    return Case(stored.id, stored.document, derive_gold(stored.document))
+def _case(stored: StoredDocument, referrals: Mapping[str, Mapping[Spans, str]]) -> Case:
+    gold, own = derive_gold(stored.document), referrals.get(stored.document.id, {})
+    doubted = {at: replace(gold.pairs[at], status="sent back") for at in own if at not in gold.open_pairs}
+    return Case(stored.id, stored.document, replace(gold, pairs={**gold.pairs, **doubted}), own)
 
 
 def _unchanged(session: Session, member: Member, case: Case, spans: Spans | None = None) -> StoredDocument:

@@ -10,9 +10,17 @@ from core.documents import Adjudication, Chain, ChainJudgement, Document, Judgem
 from core.links import contradictions, labels_from_chains
 
 Status = Literal[
-    "unlabelled", "imported", "adjudicated", "unanimous", "disagreement", "unsure", "reopened", "contradiction"
+    "unlabelled",
+    "imported",
+    "adjudicated",
+    "unanimous",
+    "disagreement",
+    "unsure",
+    "reopened",
+    "contradiction",
+    "sent back",
 ]
-NEEDS_DECISION: tuple[Status, ...] = ("disagreement", "unsure", "reopened", "contradiction")
+NEEDS_DECISION: tuple[Status, ...] = ("disagreement", "unsure", "reopened", "contradiction", "sent back")
 LABELS = {"yes": 1, "no": 0}
 
 

@@ -8,9 +8,12 @@ from sqlmodel import col, delete, insert, select, update
 
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
-from annotations.storage.tables import PredictionRow, RunRow, span_columns
+from annotations.storage.tables import PredictionRow, RunDocumentRow, RunRow, span_columns
 from annotations.worker.claims import Claim
-from core.documents import Document, Pair
+from core.documents import Chain, Document, Pair
+from core.formats.native import chain_to_record
+from core.knowledge.lookup import Knowledge
+from core.parses import Parse
 from core.predictions import Prediction
 
 
@@ -73,6 +76,30 @@ def store_predictions(
         ]
         if values:
             session.connection().execute(insert(PredictionRow), values)
+
+
+def store_scored_document(
+    member: Member,
+    run_id: int,
+    document_id: int,
+    gold: Document,
+    chains: Sequence[Chain] | None,
+    parse: Parse,
+    knowledge: Knowledge,
+) -> None:
+    """Make the document count in the analysis of its split. `chains` are the run's, or None if it gives none."""
+    spans = {span for chain in (*(gold.chains or ()), *(chains or ())) for span in chain.mentions}
+    spans.update(pair.mention for pair in gold.pairs)
+    row = RunDocumentRow(
+        run_id=run_id,
+        document_id=document_id,
+        split=gold.split,
+        gold=None if gold.chains is None else list(map(chain_to_record, gold.chains)),
+        chains=None if chains is None else list(map(chain_to_record, chains)),
+        known=[list(span) for span in sorted(spans) if knowledge.phrases(gold.domain, parse, span)],
+    )
+    with member.writing("adjudicator") as session:
+        session.merge(row)
 
 
 def _explanation(found: Prediction | Pair) -> dict[str, Any] | None:

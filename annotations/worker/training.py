@@ -10,11 +10,13 @@ from annotations.storage.tables import DocumentRow, RunRow, SnapshotRow
 from annotations.training import SNAPSHOT_FILE
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
-from annotations.worker.results import begin_run, finish_run, store_predictions
+from annotations.worker.results import begin_run, finish_run, store_predictions, store_scored_document
+from core.candidates import propose_pairs
 from core.documents import Document
 from core.formats.reading import read_documents
 from core.knowledge.lookup import Knowledge
 from core.knowledge.ranking import Cutoff
+from core.links import predicted_chains
 from core.models.pairs.config import PairConfig
 from core.models.pairs.resolver import load_resolver
 from core.models.pairs.training import check_requirements, train
@@ -44,19 +46,12 @@ def train_run(
         )
         parses = [stored_parse(session, ids[document.id], document) for document in documents]
     with begin_run(claim, claim.title, snapshot_id, config) as run:
+        known = _knowledge(claim, knowledge, Cutoff(**cutoff), domains)
         if not artefacts.exists(run.artefact):
-            folder = artefacts.draft(run.artefact)
-            train(
-                documents,
-                parses,
-                settings,
-                folder,
-                _knowledge(claim, knowledge, Cutoff(**cutoff), domains),
-                _Reporter(claim),
-            )
+            train(documents, parses, settings, artefacts.draft(run.artefact), known, _Reporter(claim))
             artefacts.publish(run.artefact)
         _predict_held_out(
-            claim, run, settings, [(ids[d.id], d, parse) for d, parse in zip(documents, parses, strict=True)]
+            claim, run, settings, known, [(ids[d.id], d, parse) for d, parse in zip(documents, parses, strict=True)]
         )
         manifest = read_manifest(artefacts.fetch(run.artefact))
         finish_run(member, run, manifest)
@@ -73,14 +68,17 @@ def _knowledge(claim: Claim, key: str, cutoff: Cutoff, domains: list[str]) -> Kn
 
 
 def _predict_held_out(
-    claim: Claim, run: RunRow, config: PairConfig, items: Sequence[tuple[int, Document, Parse]]
+    claim: Claim, run: RunRow, config: PairConfig, knowledge: Knowledge, items: Sequence[tuple[int, Document, Parse]]
 ) -> None:
+    """The chains come from proposed pairs: the labelled ones would give the gold mentions away."""
     held_out = [item for item in items if item[1].split != "train"]
     resolver = load_resolver(claim.member.workspace.artefacts.fetch(run.artefact), config.device)
     for number, (key, document, parse) in enumerate(held_out):
         claim.report("Explaining the dev and test predictions", number / len(held_out))
         predictions = resolver.predict(document, parse, document.pairs, explain=True)
         store_predictions(claim.member, run.id, key, document, predictions, document.split)
+        chains = predicted_chains(resolver.predict(document, parse, propose_pairs(document, parse)))
+        store_scored_document(claim.member, run.id, key, document, chains, parse, knowledge)
 
 
 class _Reporter:

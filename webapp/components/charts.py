@@ -2,18 +2,40 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
 
+from core.evaluation.analysis.tables import Cell, Table
+from core.evaluation.analysis.thresholds import Bin, Point
+
 _BLUE, _GREEN, _RED = "#2f7fd8", "#1f9e6e", "#d9534f"
+_RUN_COLOURS = (_BLUE, "#f09a1a", _GREEN, "#b25bd2", _RED, "#12a5b8")
+_MARGIN = {"l": 0, "r": 0, "t": 30, "b": 0}
+_CONFIG = {"displayModeBar": False}
+_UNIT_AXIS = {"range": [-0.03, 1.03], "fixedrange": True}
 
 
 def show(figure: go.Figure, key: str, height: int = 260) -> None:
-    figure.update_layout(height=height, margin={"l": 0, "r": 0, "t": 30, "b": 0}, showlegend=False)
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+    figure.update_layout(height=height, margin=_MARGIN, showlegend=False)
+    st.plotly_chart(figure, key=key, config=_CONFIG)
+
+
+def show_clickable(figure: go.Figure, key: str) -> tuple[int, int] | None:
+    """The trace and the point that were just clicked. The chart is then replaced, so that it keeps no selection."""
+    clicks = st.session_state.setdefault(f"{key}-clicks", 0)
+
+    def clicked() -> None:
+        if points := st.session_state[f"{key}-{clicks}"]["selection"]["points"]:
+            st.session_state[f"{key}-point"] = points[0]["curve_number"], points[0]["point_index"]
+            st.session_state[f"{key}-clicks"] += 1
+
+    figure.update_layout(height=320, margin=_MARGIN, legend_orientation="h", legend_y=1.12)
+    st.plotly_chart(figure, key=f"{key}-{clicks}", config=_CONFIG, on_select=clicked, selection_mode="points")
+    return st.session_state.pop(f"{key}-point", None)
 
 
 def learning_curves(points: Sequence[Mapping[str, Any]], across: str) -> go.Figure:
@@ -37,3 +59,64 @@ def signed_bars(values: Mapping[str, float]) -> go.Figure:
         hoverinfo="skip",
     )
     return go.Figure(bars).update_yaxes(autorange="reversed").update_xaxes(zeroline=True, zerolinecolor="grey")
+
+
+def gains(errors: Table) -> go.Figure:
+    """A bar for each row of the table of chain errors."""
+    cells = [row[-1] for row in errors.rows]
+    bars = go.Bar(
+        x=[cell.value for cell in cells],
+        y=[str(row[0]) for row in errors.rows],
+        orientation="h",
+        marker_color=_BLUE,
+        error_x=_whiskers(cells),
+        hovertext=[f"{row[-1]} points, from {row[1]} errors" for row in errors.rows],
+        hoverinfo="text",
+    )
+    figure = go.Figure(bars).update_yaxes(autorange="reversed", fixedrange=True)
+    return figure.update_xaxes(title_text=errors.columns[-1], fixedrange=True)
+
+
+def precision_recall(curves: Mapping[str, Sequence[Point]], threshold: float) -> go.Figure:
+    figure = go.Figure()
+    for (name, points), colour in zip(curves.items(), cycle(_RUN_COLOURS)):
+        sizes = [16 if round(point.threshold - threshold, 6) == 0 else 4 for point in points]
+        figure.add_scatter(
+            x=[point.recall for point in points],
+            y=[point.precision for point in points],
+            customdata=[point.threshold for point in points],
+            name=escape(name),
+            mode="lines+markers",
+            line_color=colour,
+            marker={"size": sizes, "opacity": 1, "line_width": 0},
+            hovertemplate="At %{customdata:.2f}: precision %{y:.3f}, recall %{x:.3f}",
+        )
+    return figure.update_xaxes(title_text="Recall", **_UNIT_AXIS).update_yaxes(title_text="Precision", **_UNIT_AXIS)
+
+
+def calibration(runs: Mapping[str, Sequence[Bin]]) -> go.Figure:
+    figure = go.Figure().add_shape(
+        type="line", x0=0, y0=0, x1=1, y1=1, line={"dash": "dot", "color": "grey", "width": 1}
+    )
+    for (name, bins), colour in zip(runs.items(), cycle(_RUN_COLOURS)):
+        figure.add_scatter(
+            x=[own.probability for own in bins],
+            y=[own.share.value for own in bins],
+            error_y=_whiskers([own.share for own in bins]),
+            name=escape(name),
+            mode="lines+markers",
+            line_color=colour,
+            marker_size=9,
+            hovertext=[f"{own.title}: {own.share} yes, n {len(own.share.examples):,}" for own in bins],
+            hoverinfo="text",
+        )
+    figure.update_xaxes(title_text="Mean probability", **_UNIT_AXIS)
+    return figure.update_yaxes(title_text="Share that is yes", **_UNIT_AXIS)
+
+
+def _whiskers(cells: Sequence[Cell]) -> dict[str, Any]:
+    def away(cell: Cell, bound: float | None) -> float:
+        return 0 if bound is None else abs(bound - float(cell.value or 0))
+
+    above, below = [away(cell, cell.high) for cell in cells], [away(cell, cell.low) for cell in cells]
+    return {"array": above, "arrayminus": below, "thickness": 1, "color": "grey"}

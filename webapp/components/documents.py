@@ -1,6 +1,6 @@
 """Drawing a document with marked spans, as static/text.js does where no script is needed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,11 +8,13 @@ import streamlit as st
 
 from core.documents import Chain, Document, Span
 from core.predictions import WordWeight
-from webapp.components.text import Html, safe
+from webapp.components.text import Html, safe, shortened
 
 _COLOURS = 8
 # A page shows this much of a very long document, around what is marked.
 _CONTEXT_CHARACTERS = 3000
+_NEAR_CHARACTERS = 160
+_MENTIONS_SPELT = 12
 
 
 class Mark(NamedTuple):
@@ -56,10 +58,46 @@ def show_document(document: Document, marks: Sequence[Mark], context: int = _CON
     st.html(document_html(document, marks, context))
 
 
-def document_html(document: Document, marks: Sequence[Mark], context: int = _CONTEXT_CHARACTERS) -> Html:
-    """The text from `context` characters before the first mark to as many after the last. A cut is shown as "…"."""
-    first = max(0, min((mark.span.start for mark in marks), default=0) - context)
-    last = min(len(document.text), max((mark.span.end for mark in marks), default=0) + context)
+def chains_html(
+    document: Document, versions: Mapping[str, Sequence[Sequence[Span]]], focus: Sequence[Span], whole: bool = False
+) -> Html:
+    """Versions of the chains side by side, with the `focus` outlined.
+
+    Unless `whole`, only the text near the focus is shown, and only the chains that touch it.
+    """
+    near = None if whole else [span for span in focus if abs(span.start - focus[0].start) < 3 * _NEAR_CHARACTERS]
+    columns = []
+    for title, chains in versions.items():
+        shown = [(n, chain) for n, chain in enumerate(chains, 1) if whole or not set(focus).isdisjoint(chain)]
+        marks = _focused(shown, focus)
+        text = document_html(document, marks, len(document.text) if whole else _NEAR_CHARACTERS, near)
+        listed = "" if whole else "\n".join(_spelt_out(document, *numbered) for numbered in shown) or "In no chain."
+        columns.append(f'<div><b>{safe(title)}</b><div class="cd-quiet">{safe(listed)}</div>{text}</div>')
+    return Html(f'<div class="cd-versions">{"".join(columns)}</div>')
+
+
+def _focused(chains: Iterable[tuple[int, Sequence[Span]]], focus: Collection[Span]) -> list[Mark]:
+    marks = [
+        Mark(span, f'class="cd-colour-{number % _COLOURS}{" cd-focus" * (span in focus)}"', number)
+        for number, chain in chains
+        for span in chain
+    ]
+    absent = set(focus) - {mark.span for mark in marks}
+    return marks + [Mark(span, 'class="cd-unlinked"') for span in sorted(absent)]
+
+
+def _spelt_out(document: Document, number: int, chain: Sequence[Span]) -> str:
+    more = f" and {len(chain) - _MENTIONS_SPELT} more" if len(chain) > _MENTIONS_SPELT else ""
+    return f"{number}: " + " · ".join(shortened(span.of(document.text), 40) for span in chain[:_MENTIONS_SPELT]) + more
+
+
+def document_html(
+    document: Document, marks: Sequence[Mark], context: int = _CONTEXT_CHARACTERS, around: Sequence[Span] | None = None
+) -> Html:
+    """The text within `context` characters of the marks, or of the spans `around`. A cut is shown as "…"."""
+    around = around or [mark.span for mark in marks]
+    first = max(0, min((span.start for span in around), default=0) - context)
+    last = min(len(document.text), max((span.end for span in around), default=0) + context)
     speakers = {turn.start: turn.speaker or "" for turn in document.turns}
     blocks = []
     for start, end in pairwise(sorted({0, len(document.text)}.union(*(turn.span for turn in document.turns)))):

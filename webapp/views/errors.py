@@ -1,88 +1,91 @@
-"""Errors: a run's scores by slice, each opening its examples."""
+"""Errors: where one run goes wrong, and what mending it would gain. Every figure opens its examples."""
+
+from functools import partial
 
 import streamlit as st
 
-from annotations import analysis
-from annotations.analysis import Example, SliceScore
+from annotations.labelling.referrals import refer
 from annotations.people.rights import Member
-from annotations.runs import Run
-from webapp.components.documents import pair_marks, show_document
+from core.evaluation.analysis.chain_errors import error_table
+from core.evaluation.analysis.comparison import score_table
+from core.evaluation.analysis.summary import table_5
+from core.evaluation.analysis.thresholds import confident_errors, with_probability
+from webapp.components import charts
+from webapp.components.examples import Source, referral, show_examples
+from webapp.components.figures import show_chart, show_table
+from webapp.components.report import export_analysis
 from webapp.components.runs import choose_run
-from webapp.components.text import heading, notice, quiet, score
+from webapp.components.slices import show_slices
+from webapp.components.sources import choose_sources, has_chains
+from webapp.components.text import action, notice, quiet
+from webapp.components.thresholds import show_thresholds
 from webapp.navigation import link
-
-_WIDTHS = [2.2, 0.8, 0.8, 2.1, 2.1, 2.1, 1.4]
-_PER_PAGE = 10
-_CONTEXT_CHARACTERS = 120
-_SHOWN = {
-    "Errors": ("false positive", "false negative"),
-    "False positives": ("false positive",),
-    "False negatives": ("false negative",),
-    "Right": ("true positive", "true negative"),
-}
 
 
 def render(member: Member) -> None:
-    first, second = st.columns([3, 1])
+    first, second = st.columns([3, 2])
     with first:
         run = choose_run(member)
-    if run is None:
+    with second:
+        sources = choose_sources(member, [run]) if run else []
+    if not sources:
         return
-    splits = analysis.scored_splits(member, run.id)
-    if not splits:
-        notice("No dev or test document had gold labels when this run was made. Label more documents and train again.")
+    views = {
+        "Pairs": _pairs,
+        "Mentions": _mentions,
+        "Chains": _chains,
+        "Threshold": lambda source: show_thresholds([source]),
+        "Doubtful gold": _doubts,
+        "Export": lambda source: export_analysis([source]),
+    }
+    views[st.segmented_control("View", views, default="Pairs", required=True, label_visibility="collapsed")](sources[0])
+
+
+def _pairs(source: Source) -> None:
+    if source.results.pairs:
+        show_slices(source, source.results.pairs, of_pairs=True)
+    else:
+        notice("These documents have no gold pairs. See Mentions and Chains.")
+
+
+def _mentions(source: Source) -> None:
+    if has_chains([source]):
+        show_slices(source, source.results.mentions, of_pairs=False)
+
+
+def _chains(source: Source) -> None:
+    if not has_chains([source]):
         return
-    slices = analysis.score_slices(analysis.examples(member, run.id, second.selectbox("Split", splits)))
-    chosen = st.session_state.setdefault("slice", "all")
-    with st.container(gap=None, key="slices"):
-        for column, title in zip(
-            st.columns(_WIDTHS), ["Slice", "Pairs", "Yes", "Precision", "Recall", "F1", ""], strict=True
-        ):
-            column.html(f"<b>{title}</b>")
-        for found in slices:
-            _row(found, found.name == chosen)
-    quiet("Of the positive class, with 95% intervals from a bootstrap over documents. Few pairs make wide intervals.")
-    _examples(run, next(found for found in slices if found.name == chosen))
+    errors = error_table(source.results)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show_table([source], errors)
+    with right:
+        show_chart(
+            [source],
+            charts.gains(errors),
+            "gains",
+            lambda _, row: (str(errors.rows[row][0]), errors.rows[row][1].examples),
+        )
+    for table in (score_table([source.results]), *table_5([source.results])):
+        show_table([source], table)
 
 
-def _row(found: SliceScore, is_chosen: bool) -> None:
-    counts = found.counts
-    scores = [score(*found.scores[name]) if counts.n else "–" for name in ("precision", "recall", "f1")]
-    *cells, last = st.container(key=f"slice-{found.name}").columns(_WIDTHS, vertical_alignment="center")
-    for cell, content in zip(cells, [found.title, f"{counts.n:,}", f"{counts.tp + counts.fn:,}", *scores], strict=True):
-        cell.text(content)
-    last.button(
-        "Examples",
-        key=f"open-{found.name}",
-        type="primary" if is_chosen else "tertiary",
-        disabled=not counts.n,
-        on_click=st.session_state.update,
-        kwargs={"slice": found.name},
+def _doubts(source: Source) -> None:
+    if not with_probability(source.results):
+        notice("This run gave no probabilities. You can still send any of its errors to adjudication, under Pairs.")
+        return
+    quiet(
+        "Where a run is sure and gold says otherwise, gold may be wrong. A label that is sent back stays gold until "
+        "someone decides. Checking only a run's errors on test can only raise its score, so say so when you report it."
     )
-
-
-def _examples(run: Run, found: SliceScore) -> None:
-    heading(f"Examples: {found.title}")
-    groups = {title: [e for e in found.examples if e.outcome in outcomes] for title, outcomes in _SHOWN.items()}
-    titles = {title: f"{title} ({len(examples):,})" for title, examples in groups.items()}
-    first = "Errors" if groups["Errors"] else "Right"
-    shown = st.segmented_control(
-        "Show", groups, default=first, required=True, format_func=titles.__getitem__, label_visibility="collapsed"
-    )
-    examples = sorted(groups[shown], key=lambda example: -abs((example.probability or 0) - example.gold))
-    pages = -(-len(examples) // _PER_PAGE)
-    page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
-    for example in examples[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
-        _example(run, example)
-
-
-def _example(run: Run, example: Example) -> None:
-    with st.container(border=True):
-        text, more = st.columns([6, 1], vertical_alignment="center")
-        with text:
-            sure = "" if example.probability is None else f", probability {example.probability:.2f}"
-            quiet(f"{example.document.id}: {example.outcome}{sure}")
-            show_document(example.document, pair_marks(example.mention, example.anaphor), _CONTEXT_CHARACTERS)
-        with more:
-            pair = "-".join(map(str, (*example.mention, *example.anaphor)))
-            link("Inspect", "Inspect", run=run.id, document=example.document_id, pair=pair)
+    doubts = confident_errors(source.results, st.slider("The run is at least this sure", 0.5, 1.0, 0.9, 0.01))
+    if not doubts:
+        notice("The run never disagrees with gold that confidently.", "success")
+        return
+    send = partial(refer, source.member, [referral(source.run, example) for example in doubts])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        done = action(send, "They are waiting on the Adjudicate page.")
+        st.button(f"Send all {len(doubts):,} to adjudication", type="primary", on_click=done)
+        link("Adjudicate")
+    show_examples([source], doubts, "doubts")

@@ -1,0 +1,1 @@
+"""Error analysis. Every figure keeps the examples that it counts."""

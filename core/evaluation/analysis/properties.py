@@ -1,0 +1,168 @@
+"""The properties of predicted mentions and chains in the Twitter paper's Table 5, for runs side by side.
+
+The runs must be on common ground, so that one gold column serves them all.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from core.documents import Span
+from core.evaluation.analysis.facets import TWEET_INITIAL
+from core.evaluation.analysis.resampling import Floats, interval, ratio, resample
+from core.evaluation.analysis.results import Example, Results, within
+from core.evaluation.analysis.scored import Scored
+from core.evaluation.analysis.slice_scores import INTERVALS, slice_title
+from core.evaluation.analysis.tables import Cell, Table, count, p_value
+from core.formats.tokens import document_tokens, token_span
+
+VERBS = "form:verb"
+MENTION_SLICES = (
+    *("all", "pronoun", "pronoun_1st", "pronoun_2nd", "pronoun_3rd", "username", TWEET_INITIAL, "hashtag"),
+    *("tag:holds_username", "tag:holds_hashtag", VERBS),
+)
+_MEASURES: dict[str, Callable[[Example], bool]] = {
+    "gold": lambda mention: mention.in_gold,
+    "predicted": lambda mention: mention.is_predicted,
+    "correct": lambda mention: mention.in_gold and mention.is_predicted,
+    "linked": lambda mention: mention.outcome == "linked",
+}
+_CHAIN_TITLES = {
+    "predicted": "Chains",
+    "correct": "Correct chains",
+    "partially_correct": "Partially correct chains",
+    "missed_entities": "Missed entities",
+    "identical_strings": "Chains of identical strings",
+    "identical_strings_correct": "Correct chains of identical strings",
+}
+_LENGTH_TITLES = {
+    "correct": "Correct mentions",
+    "spurious": "Spurious mentions",
+    "missed": "Missed mentions",
+    "spurious_less_correct": "Spurious less correct",
+    "missed_less_correct": "Missed less correct",
+    "spurious_less_missed": "Spurious less missed",
+}
+
+
+def measured(mentions: Sequence[Example]) -> dict[str, list[Example]]:
+    """The gold, predicted, correct and linked ones."""
+    return {name: list(filter(holds, mentions)) for name, holds in _MEASURES.items()}
+
+
+def mention_table(runs: Sequence[Results]) -> Table:
+    parsed = all(scored.parse is not None for scored in runs[0].with_chains)
+    rows = []
+    for name in MENTION_SLICES:
+        found = [measured(within(run.mentions, [name])) for run in runs]
+        cells = [found[0]["gold"], *(own[measure] for own in found for measure in list(_MEASURES)[1:])]
+        shown = [count(own) if parsed or name != VERBS else Cell(None) for own in cells]
+        rows.append([Cell(slice_title([name], of_pairs=False)), *shown])
+    note = "A correct mention has a gold span. A linked one is in the right entity too."
+    return Table("Mentions", ["Mentions", "Gold", *_columns(runs, "Predicted", "Correct", "Linked")], rows, note)
+
+
+def chain_groups(run: Results) -> dict[str, list[Example]]:
+    groups: dict[str, list[Example]] = {name: [] for name in ("gold", "gold_identical_strings", *_CHAIN_TITLES)}
+    for scored in run.with_chains:
+        found = {span for chain in scored.predicted for span in chain}
+        for chain in scored.gold:
+            is_missed = found.isdisjoint(chain)
+            example = Example(scored, chain, "missed entity" if is_missed else "gold chain")
+            groups["gold"].append(example)
+            groups["gold_identical_strings"] += [example] * _is_one_string(scored, chain)
+            groups["missed_entities"] += [example] * is_missed
+        for chain in scored.predicted:
+            entity = scored.gold_entity.get(chain[0])
+            gold = set(() if entity is None else scored.gold[entity])
+            correct, partial = set(chain) == gold, len(chain) > 1 and set(chain) < gold
+            example = Example(scored, chain, f"{'correct' if correct else 'partial' if partial else 'wrong'} chain")
+            groups["predicted"].append(example)
+            groups["correct"] += [example] * correct
+            groups["partially_correct"] += [example] * partial
+            groups["identical_strings"] += [example] * _is_one_string(scored, chain)
+            groups["identical_strings_correct"] += [example] * (correct and _is_one_string(scored, chain))
+    return groups
+
+
+def chain_table(runs: Sequence[Results]) -> Table:
+    found = [chain_groups(run) for run in runs]
+    gold = {"predicted": count(found[0]["gold"]), "identical_strings": count(found[0]["gold_identical_strings"])}
+    rows = [
+        [Cell(title), gold.get(name, Cell()), *(count(own[name]) for own in found)]
+        for name, title in _CHAIN_TITLES.items()
+    ]
+    note = (
+        "A correct chain equals a gold chain; a partially correct one is two or more mentions of one and nothing "
+        "else. A missed entity has no predicted mention."
+    )
+    return Table("Chains", ["Chains", "Gold", *_columns(runs, "Predicted")], rows, note)
+
+
+def mention_lengths(run: Results) -> dict[str, tuple[Cell, float | None]]:
+    """Mean tokens of the gold, correct, spurious and missed mentions, then the differences with Welch's p."""
+    groups = {name: list(filter(_MEASURES[name], run.mentions)) for name in ("gold", "correct")}
+    groups |= {name: [m for m in run.mentions if m.outcome == name] for name in ("spurious", "missed")}
+    length = _token_counter()
+    lengths = {name: [length(mention) for mention in own] for name, own in groups.items()}
+    means = {name: _means(run.with_chains, zip(own, lengths[name], strict=True)) for name, own in groups.items()}
+    found: dict[str, tuple[Cell, float | None]] = {
+        name: (Cell(*interval(means[name]), own, digits=2), None) for name, own in groups.items()
+    }
+    for first, second in (("spurious", "correct"), ("missed", "correct"), ("spurious", "missed")):
+        gap = Cell(*interval(means[first] - means[second]), groups[first] + groups[second], digits=2)
+        found[f"{first}_less_{second}"] = gap, _welch(lengths[first], lengths[second])
+    return found
+
+
+def length_table(runs: Sequence[Results]) -> Table:
+    found = [mention_lengths(run) for run in runs]
+    rows = []
+    for name, title in ({"gold": "Gold mentions"} | _LENGTH_TITLES).items():
+        cells = [
+            (count(c.examples), c, p_value(p) if "_less_" in name else Cell()) for c, p in (f[name] for f in found)
+        ]
+        rows.append([Cell(title), *(cell for own in cells for cell in own)])
+    note = f"{INTERVALS} p is two-sided, from Welch's t test over mentions."
+    return Table("Mean mention length", ["Length in tokens", *_columns(runs, "n", "Mean", "p")], rows, note)
+
+
+def _columns(runs: Sequence[Results], *titles: str) -> list[str]:
+    return [title if len(runs) == 1 else f"{run.name}: {title}" for run in runs for title in titles]
+
+
+def _is_one_string(scored: Scored, chain: Sequence[Span]) -> bool:
+    return len(chain) > 1 and len({span.of(scored.key.text).casefold() for span in chain}) == 1
+
+
+def _token_counter() -> Callable[[Example], int]:
+    """Counts in the corpus's own tokens where it has them, and needs no parse."""
+
+    @cache
+    def edges(scored: Scored) -> tuple[list[int], list[int]]:
+        tokens = document_tokens(scored.key)
+        return [token.start for token in tokens], [token.end for token in tokens]
+
+    def length(mention: Example) -> int:
+        tokens = token_span(mention.spans[0], *edges(mention.scored))
+        return tokens.last - tokens.first + 1 if tokens else 0
+
+    return length
+
+
+def _means(documents: Sequence[Scored], lengths: Iterable[tuple[Example, int]]) -> Floats:
+    sums = {scored: np.zeros(2) for scored in documents}
+    for mention, length in lengths:
+        sums[mention.scored] += length, 1
+    return ratio(*resample(np.array(list(sums.values())).reshape(-1, 2)).T)
+
+
+def _welch(first: Sequence[int], second: Sequence[int]) -> float | None:
+    """Undefined for a group of under two mentions, and when neither group varies."""
+    if min(len(first), len(second)) < 2 or len(set(first)) == len(set(second)) == 1:
+        return None
+    from scipy.stats import ttest_ind_from_stats  # It takes longer to import than a corpus takes to score.
+
+    moments = [moment for own in (first, second) for moment in (np.mean(own), np.std(own, ddof=1), len(own))]
+    return float(ttest_ind_from_stats(*moments, equal_var=False).pvalue)

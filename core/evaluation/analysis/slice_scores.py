@@ -1,0 +1,117 @@
+"""Scores by slice, and which slices are significantly worse than the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.evaluation.analysis.facets import title_of
+from core.evaluation.analysis.resampling import Floats, holm, interval, ratio, resample
+from core.evaluation.analysis.results import Example, slices_by_facet, within
+from core.evaluation.analysis.scored import Scored
+from core.evaluation.analysis.tables import Cell, Table, count, p_value
+from core.evaluation.pairs import PairCounts
+from core.evaluation.significance import intervals
+
+INTERVALS = "Intervals are 95%, from a bootstrap over documents."
+
+_LEVEL = 0.05
+_LEAST_DOCUMENTS = 5
+_MENTION_TITLES = {"all": "All mentions", "not_pronoun": "Other mentions"}
+
+
+@dataclass(frozen=True)
+class SliceScore:
+    title: str
+    examples: list[Example]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Its size, how many are gold, and precision, recall and F1, pooled over domains."""
+        by_document: defaultdict[Scored, PairCounts] = defaultdict(PairCounts)
+        for example in self.examples:
+            by_document[example.scored] += example.counts
+        scores = intervals({"": list(by_document.values())})
+        gold = [example for example in self.examples if example.in_gold]
+        predicted = [example for example in self.examples if example.is_predicted]
+        behind = {"precision": predicted, "recall": gold, "f1": [e for e in self.examples if not e.counts.tn]}
+        return [count(self.examples), count(gold), *(Cell(*scores[name], own) for name, own in behind.items())]
+
+
+def slice_title(names: Sequence[str], of_pairs: bool) -> str:
+    """Of the combination of these slices."""
+    titles = {} if of_pairs else _MENTION_TITLES
+    narrowing = [name for name in dict.fromkeys(names) if name != "all"] or ["all"]
+    return " + ".join(titles.get(name) or title_of(name) for name in narrowing)
+
+
+def slice_columns(of_pairs: bool) -> list[str]:
+    return ["Slice", *(("Pairs", "Yes") if of_pairs else ("Mentions", "Gold")), "Precision", "Recall", "F1"]
+
+
+def every_slice(examples: Sequence[Example], saved: Mapping[str, Sequence[str]]) -> list[SliceScore]:
+    """Those that have examples: every facet's, then the saved combinations."""
+    of_pairs = any(example.is_pair for example in examples)
+    names = [name for own in slices_by_facet(examples).values() for name in own]
+    wanted = [*((slice_title([name], of_pairs), [name]) for name in names), *saved.items()]
+    return [SliceScore(title, own) for title, parts in wanted if (own := within(examples, parts))]
+
+
+def slice_table(title: str, examples: Sequence[Example], saved: Mapping[str, Sequence[str]]) -> Table:
+    rows = [[Cell(found.title), *found.cells] for found in every_slice(examples, saved)]
+    return Table(title, slice_columns(any(example.is_pair for example in examples)), rows, INTERVALS)
+
+
+def weak_slices(title: str, examples: Sequence[Example], saved: Mapping[str, Sequence[str]]) -> Table:
+    """The slices whose F1 is significantly below that of the remaining examples, surest first."""
+    documents = list(dict.fromkeys(example.scored for example in examples))
+    whole = hits_and_errors(examples, documents)
+    distinct: dict[tuple[int, ...], SliceScore] = {}
+    for found in every_slice(examples, saved):
+        distinct.setdefault(tuple(map(id, found.examples)), found)
+    tried = []
+    for found in distinct.values():
+        inside = hits_and_errors(found.examples, documents)
+        if min(np.count_nonzero(side.any(axis=1)) for side in (inside, whole - inside)) >= _LEAST_DOCUMENTS:
+            tried.append((found, *_against_the_rest(inside, whole - inside)))
+    adjusted = holm([p for _, _, p in tried])
+    rows = [
+        [Cell(found.title), found.cells[0], found.cells[-1], gap, p_value(p)]
+        for p, (found, gap, _) in sorted(zip(adjusted, tried, strict=True), key=lambda row: row[0])
+        if p <= _LEVEL
+    ]
+    note = (
+        f"{len(rows)} of the {len(tried)} slices tried are worse than the rest at the {_LEVEL:.0%} level, after Holm's "
+        f"correction. A slice is tried if it and the rest each count in {_LEAST_DOCUMENTS} or more documents."
+    )
+    return Table(title, ["Worse than the rest", "n", "F1", "F1 less the rest's", "Corrected p"], rows, note)
+
+
+def hits_and_errors(examples: Iterable[Example], documents: Sequence[Scored]) -> Floats:
+    """[documents, 2]: true positives, and false positives plus false negatives. F1 depends on nothing else."""
+    rows, found = {scored: row for row, scored in enumerate(documents)}, np.zeros((len(documents), 2))
+    for example in examples:
+        found[rows[example.scored], 0] += example.counts.tp
+        found[rows[example.scored], 1] += example.counts.fp + example.counts.fn
+    return found
+
+
+def f1_of(totals: Floats) -> Floats:
+    return ratio(2 * totals[..., 0], 2 * totals[..., 0] + totals[..., 1])
+
+
+def _against_the_rest(inside: Floats, rest: Floats) -> tuple[Cell, float]:
+    """The gap in F1 and its one-sided p, which is the larger of two.
+
+    Fisher's test is exact for few examples, but takes a document's errors to be independent. A t test on the
+    bootstrap's standard error allows for documents, but sees no spread in a small slice that is always wrong.
+    """
+    from scipy import stats  # It takes longer to import than a corpus takes to score.
+
+    gaps = f1_of(resample(inside)) - f1_of(resample(rest))
+    exact = stats.fisher_exact(np.array([inside.sum(axis=0), rest.sum(axis=0)], int), alternative="less").pvalue
+    freedom = min(np.count_nonzero(side.any(axis=1)) for side in (inside, rest)) - 1
+    by_document = stats.t.cdf(gaps[0] / max(np.nanstd(gaps[1:]), 1e-12), freedom)
+    return Cell(*interval(gaps)), float(max(exact, by_document))
