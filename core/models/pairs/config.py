@@ -95,11 +95,13 @@ PRESETS = {
     "quick": Preset(
         "Quick",
         "MiniLM and a short schedule, for a first look.",
-        PairConfig(encoder=_MINILM, frozen_epochs=3, epochs=2, tuned_layers=4, phrase_layers=2, learning_rate=2e-4),
+        PairConfig(
+            encoder=_MINILM, frozen_epochs=2, epochs=3, tuned_layers=4, phrase_layers=2, learning_rate=3e-4, dropout=0.1
+        ),
     ),
     "large": Preset(
         "Large",
-        "RoBERTa-large, for a GPU.",
+        "RoBERTa-large: more accurate and four times as slow. For a GPU.",
         PairConfig(encoder=_ROBERTA_LARGE, tuned_layers=12, learning_rate=1e-5),
     ),
     "paper": Preset(
