@@ -67,10 +67,6 @@ class GeneralKnowledge:
             for key, ranks in found.items()
         }
 
-    def phrases(self, mention: str) -> list[str]:
-        """What the words of a typed mention give, for a page to show."""
-        return list(dict.fromkeys(phrase.text for key in keys_of(mention) for phrase in self.by_word.get(key, ())))
-
     def to_record(self) -> dict[str, Any]:
         return stamp(_FORMAT, triples=self.triples)
 

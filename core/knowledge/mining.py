@@ -75,7 +75,7 @@ class MinedDomain:
         for phrase in self._containing.get(key, ()):
             del counts[phrase]
         most = max(counts.values(), default=1)
-        kinds = {self._spelling[kind] for kind in self._kinds.get(key, ())}
+        kinds = {self._spelling[fold(kind)] for kind in self._kinds.get(key, ())}
         rows = []
         for phrase, count in counts.items():
             if count >= min_count or phrase in kinds:
@@ -88,7 +88,7 @@ class MinedDomain:
 
         def order(sentence: _Sentence) -> tuple[bool, int]:
             shows = row.kind_of and any(
-                clue.word == fold(row.word) and self._spelling[clue.kind] == row.phrase for clue in sentence.clues
+                clue.word == fold(row.word) and fold(clue.kind) == fold(row.phrase) for clue in sentence.clues
             )
             return not shows, abs(len(sentence.text) - _READABLE_CHARACTERS)
 
@@ -140,14 +140,13 @@ class MinedDomain:
 
     @cached_property
     def _spelling(self) -> dict[str, str]:
-        """The tagger leaves a plural on what it takes for a name, so a phrase goes by its commonest spelling."""
+        """The tagger leaves a plural on what it takes for a name, so a key goes by its commonest spelling."""
         rising = sorted(self._frequency, key=lambda phrase: (self._frequency[phrase], -len(phrase), phrase))
-        by_key = {self._keys[phrase]: phrase for phrase in rising}
-        return by_key | {phrase: by_key[key] for phrase, key in self._keys.items()}
+        return {self._keys[phrase]: phrase for phrase in rising}
 
     @cached_property
     def _phrases(self) -> list[tuple[str, ...]]:
-        spell = self._spelling.__getitem__
+        spell = {phrase: self._spelling[key] for phrase, key in self._keys.items()}.__getitem__
         return [tuple(set(map(spell, sentence.phrases))) for sentence in self.sentences]
 
     @cached_property

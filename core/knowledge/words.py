@@ -9,7 +9,7 @@ from core.parses import Parse
 
 _WORD = regex.compile(r"[#@]?\w+(?:[.'’]\w+)*")
 _MODEL_NUMBER = regex.compile(r"\p{L}+\d\w*")
-_POSSESSIVE = regex.compile(r"['’]s?$")
+_POSSESSIVE = regex.compile(r"(?:['’]s?)+$")
 _IRREGULAR = {
     "children": "child", "feet": "foot", "knives": "knife", "lense": "lens", "lenses": "lens", "men": "man",
     "mice": "mouse", "movies": "movie", "shelves": "shelf", "teeth": "tooth", "wives": "wife", "women": "woman",
@@ -25,7 +25,7 @@ def word_set(words: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2**16)
 def fold(word: str) -> str:
-    """Lower case, singular, and without a possessive or a leading # or @."""
+    """Lower case, singular, and without a possessive or a leading # or @. Folding twice changes nothing."""
     word = _POSSESSIVE.sub("", word.lower().lstrip("#@"))
     if word in _IRREGULAR:
         return _IRREGULAR[word]
@@ -33,7 +33,8 @@ def fold(word: str) -> str:
         return word
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
-    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
+    singular = word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
+    return _IRREGULAR.get(singular, singular)  # "mens"
 
 
 def keys_of(text: str) -> tuple[str, ...]:

@@ -154,6 +154,16 @@ def test_plurals_fold_to_the_singular(word, key):
     assert fold(word) == fold(key) == key
 
 
+@given(st.from_regex(r"[#@]?(men|lense|box|city|glass|bus|a)(s|es|'s|’){0,3}", fullmatch=True) | st.text())
+def test_folding_twice_changes_nothing(word):
+    assert fold(fold(word)) == fold(word)
+
+
+def test_spellings_of_one_word_count_together():
+    found = mine("The Mens lid fits.", "The Men lid fits.", "A man likes the lid.").rank("lid")
+    assert [row.count for row in found if fold(row.phrase) == "man"] == [3]
+
+
 def kept_from(data, domain, word, first=0):
     documents = list(read_documents(data / "reviews" / f"{domain}.unlabelled.jsonl.gz"))[first:]
     kept, dropped = Cutoff().split(mine_domains(documents, parse_documents(documents))[domain].rank(word))
