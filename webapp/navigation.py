@@ -40,10 +40,14 @@ PAGES = {
 
 def streamlit_page(title: str, render: Callable[[], None] = lambda: None, hidden: bool = False) -> StreamlitPage:
     """Streamlit knows a page by its address, so one made here without `render` serves as a link."""
-    icon, visibility = f":material/{PAGES[title].icon}:", "hidden" if hidden else "visible"
     return st.Page(
-        render, title=title, icon=icon, url_path=title.lower(), default=title == "Home", visibility=visibility
-    )  # type: ignore[arg-type]
+        render,
+        title=title,
+        icon=f":material/{PAGES[title].icon}:",
+        url_path=title.lower(),
+        default=title == "Home",
+        visibility="hidden" if hidden else "visible",
+    )
 
 
 def link(title: str, label: str | None = None, **query: Any) -> None:

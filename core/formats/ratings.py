@@ -44,11 +44,12 @@ def read_ratings(path: Path) -> Ratings:
     if not latest:
         raise InputError(f"{table.name} has no labels. It needs a row for each item, annotator and label.")
     counted = []
-    for key, given in latest.items():
-        odd.add("Unsure answers, left out", key[1], given == "unsure")
-        odd.add("Labels given with a hint or to a check item, left out", key[1], key in not_blind)
-        if given != "unsure" and key not in not_blind:
-            counted.append(Rating(*key, given))
+    for (unit, who), given in latest.items():
+        is_blind = (unit, who) not in not_blind
+        odd.add("Unsure answers, left out", who, given == "unsure")
+        odd.add("Labels given with a hint or to a check item, left out", who, not is_blind)
+        if given != "unsure" and is_blind:
+            counted.append(Rating(unit, who, given))
     return Ratings(counted, odd.lines())
 
 

@@ -71,6 +71,8 @@ def _pairs(member: Member, cases: list[Case], name_of: _Namer) -> None:
         show_document(case.document, pair_marks(*spans))
     with decision:
         question(case.document, *spans)
+        if spans in case.referrals:
+            notice(case.referrals[spans])
         answers = sorted(
             (name_of(case, name), said.answer, said.note) for name, said in case.gold.pairs[spans].answers.items()
         )
