@@ -15,7 +15,7 @@ from core.formats.tokens import Words, character_chain, note_respacing, tokenise
 
 _BEGIN = re.compile(r"#\s*begin\s+document\b[ \t]*(.*)", re.I)
 _END = re.compile(r"#\s*end\s+document\b", re.I)
-_HEADER = re.compile(r"(.*?)\s*(?:;\s*(?:part\s+(\d{1,9}))?)?\s*;?", re.I)
+_PART = re.compile(r"part\s+(\d{1,9})", re.I)
 _ONTONOTES = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)/.+")
 _TWICONV = re.compile(r"\d+_(\d+)\+?\.branch\d+")
 _BLANK = frozenset({"-", "_", "*", ""})
@@ -104,8 +104,9 @@ def _document(block: _Block, file_stem: str) -> Document:
 
 def _named(document: Document, header: str, file_stem: str) -> Document:
     """A part's id is NAME_PART, as in e2e-coref. Outside OntoNotes, part 0 is the whole document and keeps NAME."""
-    match = _HEADER.fullmatch(header)
-    name, part = (match[1], int(match[2] or 0)) if match else (header, 0)
+    name, _, last = header.rstrip("; \t").rpartition(";")
+    match = _PART.fullmatch(last.strip())
+    name, part = (name.strip(), int(match[1])) if match else (header.rstrip("; \t"), 0)
     name = (name[1:-1] if name.startswith("(") and name.endswith(")") else name).strip() or file_stem
     if genre := ontonotes_genre(name):
         return replace(document, id=f"{name}_{part}", genre=genre, conversation=name)

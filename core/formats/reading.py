@@ -89,7 +89,7 @@ def _first_readable(path: Path, options: ReadOptions) -> Preview:
 
 def _format_of(source: Source) -> Format | None:
     """None for a file that is passed over: one in a folder or zip that is empty or in no known format."""
-    if not source.is_binary and not source.head.strip():
+    if not source.is_binary and not source.head.strip() and not any(line.strip() for _, line in source.lines()):
         problem = "is empty."
     elif source.options.format:
         if not (source.found and source.is_binary and not source.is_workbook):

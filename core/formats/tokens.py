@@ -16,7 +16,9 @@ from core.lexicon import HASHTAG, USERNAME
 _CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"
 _TOKEN = regex.compile(
     rf"https?://\S*[\w/]|{HASHTAG.pattern}|{USERNAME.pattern}|(?<=\w){_CLITIC}|\d+(?:[.,:]\d+)+"
-    rf"|\w[^\WnN]*+(?:(?!{_CLITIC})[nN][^\WnN]*+)*+|\.{{2,}}|[!?]+|-{{2,}}|(?=\S)\X"
+    rf"|\w[^\WnN]*+(?:(?!{_CLITIC})[nN][^\WnN]*+)*+|\.{{2,}}|[!?]+|-{{2,}}"
+    # A flag comes first because \X counts back to the start of a run of them.
+    r"|\p{Regional_Indicator}{2}|(?=\S)\X"
 )
 _SENTENCE_END = regex.compile(r"[.!?…]+")
 # Python splits words at these four separators too, though Unicode does not call them spaces.
