@@ -23,7 +23,7 @@ from core.opinions.tables import TABLES, write_tables
 KIND = "opinions"
 
 _FILE = "findings-1.json.gz"
-_TITLE = "Find opinions"
+_TITLE = "Read the reviews"
 
 
 @dataclass(frozen=True)

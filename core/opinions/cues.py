@@ -58,6 +58,8 @@ def _part_of_speech(parse: Parse, index: int) -> str:
     token = parse.tokens[index]
     if token.pos == "PROPN" and token.dep in ("amod", "compound", "acomp"):
         return "ADJ" if polarity(token.lemma, "VERB") and not token.entity else token.pos
+    if token.pos == "ADV" and lemma(parse, index) in MEASURES and lemma(parse, token.head) in ("be", "enough"):
+        return "ADJ"
     if token.tag in ("VBN", "VBG") and token.dep in ("amod", "acomp"):
         return "ADJ"
     return (
@@ -120,6 +122,7 @@ def _judge(parse: Parse, index: int, target: int | None) -> tuple[tuple[int, ...
     """The opinion words and their polarity, or None if in this sentence they are no opinion."""
     word, denials, value = lemma(parse, index), negators(parse, index), _prior(parse, index)
     degree = [other for other in children(parse, index, "advmod") if lemma(parse, other) in _DEGREES]
+    degree = degree or [index + 1] * (parse.tokens[index].head == index + 1 and lemma(parse, index + 1) == "enough")
     stopped = [head for head in [parse.tokens[index].head] if head != index and lemma(parse, head) in ("stop", "quit")]
     denials += stopped * (parse.tokens[index].dep == "xcomp")
     words, denied = tuple(sorted({index, *denials, *degree})), len(denials) % 2
@@ -170,7 +173,9 @@ def _adjective_targets(parse: Parse, index: int) -> list[int | None]:
         return _described(parse, index, token.head)
     if token.dep in ("advmod", "acomp", "dobj") and lemma(parse, token.head) in (*_FUNCTIONS, *_ABILITIES):
         return _manner_targets(parse, token.head)
-    if token.dep in ("pobj", "nsubj", "dobj", "advmod", "amod"):
+    if token.dep in ("pobj", "nsubj", "dobj", "amod") or (
+        token.dep == "advmod" and lemma(parse, token.head) not in ("be", "enough")
+    ):
         return []
     about = subject(parse, index)
     if about is not None and not _is_person(parse, about):

@@ -1,9 +1,11 @@
 """From resolved reviews to opinions: product, attribute, opinion words and polarity."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from core.documents import Document, Span
+from core.errors import InputError
 from core.knowledge.words import fold, is_name_word, word_set
 from core.lexicon import is_pronoun
 from core.mention_traits import describe
@@ -42,9 +44,14 @@ def find_opinions(resolved: Iterable[tuple[Document, Parse]], product_column: st
     """Pronouns are resolved by each document's `chains`. An empty `product_column` means that there is none."""
     clues, remarks, texts, rewritten = [], [], {}, {}
     for document, parse in resolved:
-        clues.append(gather_clues(document, parse, product_column))
         remarks.append(list(_remarks(document, parse)))
+        found = gather_clues(document, parse, product_column)
+        # Where nothing is "this" or "bought", the product is the thing that has the attributes.
+        owners = tuple(remark.owner.head for remark in remarks[-1] if remark.owner and not is_vague(remark.owner.head))
+        clues.append(replace(found, called=found.called or owners))
         texts[document.id], rewritten[document.id] = document.text, replace_pronouns(document, parse)
+    if product_column and clues and not any(own.given for own in clues):
+        raise InputError(f"No document has a product in a column {product_column!r}. Name another column, or none.")
     products = name_products(clues)
     opinions = [_placed(remark, product) for own, product in zip(remarks, products, strict=True) for remark in own]
     return Findings(opinions, texts, rewritten)

@@ -53,9 +53,12 @@ def _upload(member: Member) -> _Start | None:
     if preview.columns:
         choice = partial(_column, preview, uploads[0].file_id)
         with first:
-            options = ReadOptions(columns={"text": choice("Text column", preview.roles.get("text"))})
+            text = choice("Text column", preview.roles.get("text"))
         with second:
-            column = choice("Product column", product_column(preview.columns))
+            column = choice("Product column", product_column(preview.columns)) or ""
+        # A column that plays another role is not kept with the document.
+        freed = {role: None for role, name in preview.roles.items() if name and name == column}
+        options = ReadOptions(columns=freed | {"text": text})
         preview = imports.preview_upload(member, uploads[0], options)
     kind = third.text_input("Kind of product (optional)", placeholder="such as camera")
     if preview.error:
@@ -67,7 +70,7 @@ def _upload(member: Member) -> _Start | None:
 
     def start(run_id: int | None) -> None:
         if st.session_state["opinion-uploads"] == round_:
-            opinions.start_on_upload(member, uploads, options, column or "" if preview.columns else None, run_id)
+            opinions.start_on_upload(member, uploads, options, column, run_id)
             st.session_state["opinion-uploads"] += 1
 
     return start

@@ -1,7 +1,7 @@
 """Opinions as a chart, and as the sentences that they were found in."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 
 import plotly.graph_objects as go
@@ -14,35 +14,37 @@ from webapp.components.documents import Mark, document_html
 from webapp.components.text import Html, heading, safe, shortened, table
 
 _PAGE = 20
+_HALF_TICKS_BELOW = 6
 _COLOURS = {1: "#1f9e6e", -1: "#d9534f"}
 _CUE_CLASSES = {1: "cd-colour-2", 0: "cd-colour-0", -1: "cd-colour-4"}
 
 
-def polarity_bars(rows: Sequence[Row]) -> go.Figure:
-    """Blame to the left and praise to the right. The hatched part was found only through coreference."""
+def polarity_bars(rows: Mapping[str, Row]) -> go.Figure:
+    """Blame to the left and praise to the right. The paler part was found only through coreference."""
     figure = go.Figure()
     for polarity, colour in _COLOURS.items():
         for is_linked in (False, True):
             counts = [
                 sum(o.polarity == polarity and (o.basis == "coreference") == is_linked for o in row.opinions)
-                for row in rows
+                for row in rows.values()
             ]
             name = POLARITIES[polarity] + ", through coreference" * is_linked
             figure.add_bar(
                 x=[polarity * count for count in counts],
-                y=[escape(shortened(row.attribute, 40)) for row in rows],
                 orientation="h",
-                marker={"color": colour, "pattern": {"shape": "/" * is_linked}},
+                marker={"color": colour, "opacity": 0.4 if is_linked else 1},
                 customdata=counts,
                 hovertemplate=f"%{{customdata}} {name}<extra></extra>",
             )
-    figure.update_yaxes(autorange="reversed", type="category")
-    figure.update_xaxes(title_text="← negative · positive →    (hatched: found only through coreference)")
-    return figure.update_layout(barmode="relative")
+    # Bars are placed by number, as two long names may be shortened to one.
+    names = [escape(shortened(name, 28), quote=False) for name in rows]
+    figure.update_yaxes(autorange="reversed", tickvals=list(range(len(rows))), ticktext=names, zeroline=False)
+    is_few = max(len(row.opinions) for row in rows.values()) < _HALF_TICKS_BELOW
+    return figure.update_xaxes(dtick=1 if is_few else None).update_layout(barmode="relative")
 
 
 def show_sentences(row: Row, texts: Mapping[str, str]) -> None:
-    heading(f"{shortened(row.product, 60)}: {row.attribute}")
+    heading(f"{shortened(row.product, 60)} · {row.attribute}")
     first, second = st.columns([4, 1], vertical_alignment="bottom")
     counts = {None: f"All ({len(row.opinions):,})"} | {
         p: f"{name} ({row.count(p):,})" for p, name in POLARITIES.items()
@@ -73,5 +75,6 @@ def _sentence(opinion: Opinion, text: str) -> Html:
 
 def _basis(opinion: Opinion, text: str) -> str:
     if opinion.target and opinion.antecedent:
-        return f"through coreference:\n“{opinion.target.of(text)}” is “{shortened(opinion.antecedent.of(text), 40)}”"
+        link = f"“{opinion.target.of(text)}” is “{shortened(opinion.antecedent.of(text), 40)}”"
+        return f"through\N{NO-BREAK SPACE}coreference:\n{link}"
     return "stated" if opinion.basis == "stated" else "assumed to be of the product"

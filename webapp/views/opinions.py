@@ -6,7 +6,7 @@ import streamlit as st
 
 from annotations import opinions
 from annotations.people.rights import Member
-from core.opinions.findings import Opinion
+from core.opinions.findings import WHOLE, Opinion
 from core.opinions.tables import ALL_PRODUCTS, POLARITIES, TABLES, Row, summarise
 from webapp.components import charts
 from webapp.components.jobs import show_jobs
@@ -14,7 +14,7 @@ from webapp.components.opinion_form import opinion_form
 from webapp.components.opinion_views import polarity_bars, show_sentences
 from webapp.components.text import moment, notice, quiet, shortened, shown_errors
 
-_BARS = 15
+_BARS = 12
 
 
 def render(member: Member) -> None:
@@ -30,10 +30,8 @@ def render(member: Member) -> None:
     if not survey.findings.opinions:
         notice("No opinions were found. Check that the right column was read as the text, and that it is in English.")
     elif chosen := _filtered(survey):
-        reviewed = [opinion for opinion in chosen if not opinion.rival] or chosen
-        rows = summarise(reviewed, by_product=False)[:_BARS]
-        charts.show(polarity_bars(rows), "opinions", 110 + 24 * len(rows))
-        show_sentences(_choose_row(summarise(chosen), survey.id), survey.findings.texts)
+        _charts(chosen)
+        show_sentences(_choose_row(chosen, survey.id), survey.findings.texts)
     _downloads(member, survey)
 
 
@@ -62,8 +60,26 @@ def _filtered(survey: opinions.Survey) -> list[Opinion]:
     return linked
 
 
-def _choose_row(rows: list[Row], survey_id: int) -> Row:
-    quiet("Click a row to read its sentences.")
+def _charts(chosen: list[Opinion]) -> None:
+    """Verdicts on whole products far outnumber those on any attribute, so each has a scale of its own."""
+    of_parts = [opinion for opinion in chosen if opinion.attribute != WHOLE and not opinion.rival]
+    of_wholes = [opinion for opinion in chosen if opinion.attribute == WHOLE]
+    bars = {
+        "Attributes": {row.attribute: row for row in summarise(of_parts, by_product=False)[:_BARS]},
+        "Products as a whole": {row.product: row for row in summarise(of_wholes)[:_BARS]},
+    }
+    for column, (title, rows) in zip(st.columns(2, gap="large"), bars.items(), strict=True):
+        if rows:
+            with column:
+                charts.show(polarity_bars(rows).update_layout(title_text=title), title, 90 + 24 * len(rows))
+    quiet("Negative to the left, positive to the right. The paler parts were found only through coreference.")
+
+
+def _choose_row(chosen: list[Opinion], survey_id: int) -> Row:
+    st.subheader("Click a row to read its sentences", anchor=False)
+    reviewed = [opinion for opinion in chosen if not opinion.rival]
+    is_merged = len({opinion.product for opinion in reviewed}) > 1 and st.checkbox("Add up the products")
+    rows = summarise(reviewed, by_product=False) if is_merged else summarise(chosen)
     records = [row.to_record() for row in rows]
     titles = {name: name.replace("_", " ").capitalize() for name in records[0]}
     widths = {"product": 170, "attribute": 150, "through_coreference": 140} | dict.fromkeys(POLARITIES.values(), 70)
