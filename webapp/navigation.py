@@ -13,7 +13,7 @@ from webapp.components.text import notice
 
 @dataclass(frozen=True)
 class Page:
-    """Its view is the module in views/ that has its title in lower case."""
+    """Its view is the module in views/ that `view_name` gives for its title."""
 
     icon: str
     role: Role
@@ -30,12 +30,16 @@ PAGES = {
     "Inspect": Page("search", "adjudicator"),
     "Errors": Page("troubleshoot", "adjudicator"),
     "Compare": Page("compare_arrows", "adjudicator"),
-    "Probe": Page("science", "adjudicator"),
+    "What if": Page("science", "adjudicator"),
     "Opinions": Page("thumbs_up_down", "adjudicator"),
     "Campaign": Page("tune", "admin"),
     "People": Page("group", "admin"),
     "Tokens": Page("key", "adjudicator"),
 }
+
+
+def view_name(title: str) -> str:
+    return title.lower().replace(" ", "_")
 
 
 def streamlit_page(title: str, render: Callable[[], None] = lambda: None, hidden: bool = False) -> StreamlitPage:
@@ -44,7 +48,7 @@ def streamlit_page(title: str, render: Callable[[], None] = lambda: None, hidden
         render,
         title=title,
         icon=f":material/{PAGES[title].icon}:",
-        url_path=title.lower(),
+        url_path=view_name(title),
         default=title == "Home",
         visibility="hidden" if hidden else "visible",
     )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlmodel import Session, col, exists, select
 
@@ -10,6 +10,8 @@ from annotations.documents import Spans
 from annotations.people.rights import Member
 from annotations.storage.tables import AccountRow, AdjudicationRow, DocumentRow, PairRow, ReferralRow, span_columns
 from core.errors import InputError
+
+State = Literal["waiting", "decided"]
 
 _IS_OPEN = ~exists().where(
     col(AdjudicationRow.pair_id) == ReferralRow.pair_id, col(AdjudicationRow.created) >= ReferralRow.created
@@ -38,9 +40,18 @@ def refer(member: Member, referrals: Iterable[Referral]) -> None:
                 session.add(ReferralRow(pair_id=pair_id, account_id=member.person.id, reason=reason))
 
 
-def waiting_referrals(member: Member) -> dict[str, dict[Spans, str]]:
+def looked_after(member: Member, since: float) -> dict[tuple[str, Spans], State]:
+    """By document name and spans: the pairs that wait for a decision, and those decided after that time."""
+    query = select(DocumentRow.name, PairRow).select_from(AdjudicationRow).join(PairRow)
+    query = query.join(DocumentRow, col(DocumentRow.id) == PairRow.document_id)
     with member.reading("adjudicator") as session:
-        return open_referrals(session, member.project_id)
+        decided = session.exec(
+            query.where(DocumentRow.project_id == member.project_id, AdjudicationRow.created > since)
+        )
+        found: dict[tuple[str, Spans], State] = {(name, pair.spans): "decided" for name, pair in decided}
+        for name, own in open_referrals(session, member.project_id).items():
+            found.update({(name, spans): "waiting" for spans in own})
+    return found
 
 
 def open_referrals(session: Session, project_id: int) -> dict[str, dict[Spans, str]]:

@@ -52,10 +52,9 @@ def learning_curves(points: Sequence[Mapping[str, Any]], across: str) -> go.Figu
 def signed_bars(values: Mapping[str, float]) -> go.Figure:
     bars = go.Bar(
         x=list(values.values()),
-        y=list(map(escape, values)),
+        y=[f"{escape(name)}  {value:+.2f}" for name, value in values.items()],
         orientation="h",
         marker_color=[_GREEN if value > 0 else _RED for value in values.values()],
-        text=[f"{value:+.2f}" for value in values.values()],
         hoverinfo="skip",
     )
     return go.Figure(bars).update_yaxes(autorange="reversed").update_xaxes(zeroline=True, zerolinecolor="grey")

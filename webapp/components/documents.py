@@ -15,6 +15,7 @@ _COLOURS = 8
 _CONTEXT_CHARACTERS = 3000
 _NEAR_CHARACTERS = 160
 _MENTIONS_SPELT = 12
+_LONGEST_WORD = 20
 
 
 class Mark(NamedTuple):
@@ -63,12 +64,15 @@ def chains_html(
 ) -> Html:
     """Versions of the chains side by side, with the `focus` outlined.
 
-    Unless `whole`, only the text near the focus is shown, and only the chains that touch it.
+    Unless `whole`, only the text near the focus is shown, and only its chains and those that overlap them.
     """
+    related = set(focus).union(
+        *(own for chains in versions.values() for own in chains if not set(focus).isdisjoint(own))
+    )
     near = None if whole else [span for span in focus if abs(span.start - focus[0].start) < 3 * _NEAR_CHARACTERS]
     columns = []
     for title, chains in versions.items():
-        shown = [(n, chain) for n, chain in enumerate(chains, 1) if whole or not set(focus).isdisjoint(chain)]
+        shown = [(n, chain) for n, chain in enumerate(chains, 1) if whole or not related.isdisjoint(chain)]
         marks = _focused(shown, focus)
         text = document_html(document, marks, len(document.text) if whole else _NEAR_CHARACTERS, near)
         listed = "" if whole else "\n".join(_spelt_out(document, *numbered) for numbered in shown) or "In no chain."
@@ -98,6 +102,10 @@ def document_html(
     around = around or [mark.span for mark in marks]
     first = max(0, min((span.start for span in around), default=0) - context)
     last = min(len(document.text), max((span.end for span in around), default=0) + context)
+    if first and (space := document.text.find(" ", first, first + _LONGEST_WORD)) >= 0:
+        first = space + 1
+    if last < len(document.text) and (space := document.text.rfind(" ", last - _LONGEST_WORD, last)) >= 0:
+        last = space
     speakers = {turn.start: turn.speaker or "" for turn in document.turns}
     blocks = []
     for start, end in pairwise(sorted({0, len(document.text)}.union(*(turn.span for turn in document.turns)))):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from annotations.labelling.referrals import Referral, refer, waiting_referrals
+from annotations.labelling.referrals import Referral, State, looked_after, refer
 from annotations.people.rights import Member
 from annotations.runs import Run
 from core.documents import Span
@@ -17,6 +17,7 @@ from webapp.navigation import link
 
 _PER_PAGE = 10
 _CONTEXT_CHARACTERS = 120
+_REFERRAL_LABELS = {None: "Send to adjudication", "waiting": "Sent to adjudication", "decided": "Decided since the run"}
 
 
 class Source(NamedTuple):
@@ -45,9 +46,13 @@ def caption(example: Example) -> str:
 
 def example_html(example: Example) -> Html:
     scored = example.scored
-    if example.is_pair:
-        return document_html(scored.key, pair_marks(*example.spans), _CONTEXT_CHARACTERS)
-    return chains_html(scored.key, {"Gold": scored.gold, "Predicted": scored.predicted}, example.spans)
+    if not example.is_pair:
+        return chains_html(scored.key, {"Gold": scored.gold, "Predicted": scored.predicted}, example.spans)
+    first, second = sorted(example.spans)
+    parts = [[first], [second]] if second.start - first.end > 4 * _CONTEXT_CHARACTERS else [[first, second]]
+    return Html(
+        "".join(document_html(scored.key, pair_marks(*example.spans), _CONTEXT_CHARACTERS, own) for own in parts)
+    )
 
 
 def most_telling(examples: Sequence[Example]) -> list[Example]:
@@ -87,9 +92,9 @@ def _list(sources: Sequence[Source], examples: Sequence[Example], key: str) -> N
         shown = groups[st.segmented_control("Show", groups, default=first, format_func=titles.__getitem__, **options)]
     pages = -(-len(shown) // _PER_PAGE)
     page = st.number_input(f"Page, of {pages}", 1, pages, width=160, key=f"page-{key}-{pages}") if pages > 1 else 1
-    waiting = waiting_referrals(sources[0].member)
+    states = looked_after(sources[0].member, sources[0].run.created)
     for example in shown[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
-        _show(sources, example, example.spans in waiting.get(example.scored.key.id, ()), key)
+        _show(sources, example, states.get((example.scored.key.id, (example.spans[0], example.spans[-1]))), key)
 
 
 def _groups(examples: Sequence[Example]) -> dict[str, list[Example]]:
@@ -101,12 +106,12 @@ def _groups(examples: Sequence[Example]) -> dict[str, list[Example]]:
     return ({"Errors": errors} if several else {}) | by_outcome
 
 
-def _show(sources: Sequence[Source], example: Example, is_waiting: bool, key: str) -> None:
+def _show(sources: Sequence[Source], example: Example, state: State | None, key: str) -> None:
     member, run, _ = next(source for source in sources if example.scored in source.results.documents)
     name, address = example.scored.key.id, spans_address(example.spans)
     text, more = st.container(border=True).columns([5, 1], vertical_alignment="center")
     with text:
-        quiet(caption(example))
+        quiet(caption(example) + f" (run {run.id})" * (len(sources) > 1))
         st.html(example_html(example))
     with more:
         where = {"project": member.project_id, "run": run.id, "document": name}
@@ -115,9 +120,9 @@ def _show(sources: Sequence[Source], example: Example, is_waiting: bool, key: st
         link("Inspect", "Inspect", **where, **{"pair" if example.is_pair else "mentions": address})
         if example.is_pair and example.is_error:
             st.button(
-                "Sent to adjudication" if is_waiting else "Send to adjudication",
+                _REFERRAL_LABELS[state],
                 key=f"refer-{key}-{run.id}-{name}-{address}",
                 type="tertiary",
-                disabled=is_waiting,
+                disabled=state is not None,
                 on_click=action(partial(refer, member, [referral(run, example)])),
             )

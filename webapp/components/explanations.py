@@ -10,24 +10,30 @@ from webapp.components import charts
 from webapp.components.documents import show_document, weight_marks
 from webapp.components.text import bar, heading, quiet, table
 
+_PARTS = {
+    "F_C": "the context",
+    "F_K": "knowledge",
+    "F_SK": "knowledge with the related phrases",
+    "F_L": "the encoder's attention between the two",
+}
 
-def show_explanation(document: Document, explanation: Explanation, key: str, with_knowledge: bool = True) -> None:
+
+def show_explanation(document: Document, explanation: Explanation, key: str) -> None:
     if explanation.reasons:
         table(["Reasons"], [(reason,) for reason in explanation.reasons])
-    parts, spans, *phrases = st.columns(2 + with_knowledge, gap="large")
+    parts, spans, phrases = st.columns(3, gap="large")
     if explanation.parts:
         with parts:
             heading("Parts of the score")
             charts.show(charts.signed_bars(explanation.parts), f"parts-{key}", 80 + 36 * len(explanation.parts))
-            quiet("F_C comes from the context, F_K from knowledge, and F_SK from knowledge with the related phrases.")
+            quiet("\n".join(f"{name}: {source}" for name, source in _PARTS.items() if name in explanation.parts))
     if explanation.mention_words:
         with spans:
             heading("Attention within the spans")
             _word_weights("Mention", document, explanation.mention_words)
             _word_weights("Anaphor", document, explanation.anaphor_words)
-        if with_knowledge:
-            with phrases[0]:
-                _knowledge(explanation)
+        with phrases:
+            _knowledge(explanation)
     if explanation.mention_context:
         contexts = {"mention": explanation.mention_context, "anaphor": explanation.anaphor_context}
         for column, (side, weights) in zip(st.columns(2, gap="large"), contexts.items(), strict=True):

@@ -24,10 +24,19 @@ def pick_button(label: object, value: object) -> Html:
 
 
 def picking_table(
-    key: str, columns: Sequence[str], rows: Iterable[Iterable[object]], on_pick: Callable[[str], None]
+    key: str,
+    columns: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    on_pick: Callable[[str], None],
+    height: str = "none",
 ) -> None:
     """`on_pick` gets the value of the `pick_button` that was pressed, before the page is drawn again."""
-    mount("pick", key, {"html": f'<div class="cd-scroll">{table_html(columns, rows)}</div>'}, on_pick)
+    mount(
+        "pick",
+        key,
+        {"html": f'<div class="cd-scroll" style="max-height: {height}">{table_html(columns, rows)}</div>'},
+        on_pick,
+    )
 
 
 def show_table(sources: Sequence[Source], table: Table, titled: bool = True) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from annotations.labelling.referrals import refer
+from annotations.labelling.referrals import looked_after, refer
 from annotations.people.rights import Member
 from core.evaluation.analysis.chain_errors import error_table
 from core.evaluation.analysis.comparison import score_table
@@ -83,9 +83,10 @@ def _doubts(source: Source) -> None:
     if not doubts:
         notice("The run never disagrees with gold that confidently.", "success")
         return
-    send = partial(refer, source.member, [referral(source.run, example) for example in doubts])
+    handled = looked_after(source.member, source.run.created)
+    new = [own for own in map(partial(referral, source.run), doubts) if (own.document, own.spans) not in handled]
     with st.container(horizontal=True, vertical_alignment="center"):
-        done = action(send, "They are waiting on the Adjudicate page.")
-        st.button(f"Send all {len(doubts):,} to adjudication", type="primary", on_click=done)
+        done = action(partial(refer, source.member, new), "They are waiting on the Adjudicate page.")
+        st.button(f"Send {len(new):,} to adjudication", type="primary", on_click=done, disabled=not new)
         link("Adjudicate")
     show_examples([source], doubts, "doubts")

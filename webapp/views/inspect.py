@@ -37,6 +37,9 @@ def render(member: Member) -> None:
     titles = inspection.document_titles(member, run.id)
     index = next((n for n, name in enumerate(titles) if name == st.query_params.get("document")), 0)
     key, document = inspection.document_with_gold(member, documents.selectbox("Document", titles, index, titles.get))
+    linked = {"run": [str(run.id), *map(str, others)], "document": list(titles)}
+    if gone := [name for name, known in linked.items() if st.query_params.get(name, known[0]) not in known]:
+        notice(f"This project does not have the {gone[0]} that the link names, so another is shown.", "warning")
     start = "Chains" if "mentions" in st.query_params else "Pair"
     view = st.segmented_control("View", ["Pair", "Chains"], default=start, required=True, label_visibility="collapsed")
     if view == "Chains":
@@ -83,7 +86,7 @@ def _pair(member: Member, runs: list[Run], key: int, document: Document, pair: P
         here = {"project": member.project_id, "run": runs[0].id, "document": document.id}
         link("Inspect", "Link to this pair", **here, pair=spans_address(pair.spans), beside=[r.id for r in runs[1:]])
         if runs[0].can_predict:
-            link("Probe", "Edit the text, or switch a phrase off", **here, pair=spans_address(pair.spans))
+            link("What if", "Edit the text, or switch a phrase off", **here, pair=spans_address(pair.spans))
     unasked = [run.id for run, verdict in verdicts if verdict is None and run.can_predict]
     if not show_jobs(member, ("predict",), successes=False) and unasked:
         ask = action(partial(inspection.ask_runs, member, unasked, key))

@@ -3,14 +3,14 @@
 The runs must be on common ground, so that one gold column serves them all.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
 from core.documents import Span
 from core.evaluation.analysis.facets import TWEET_INITIAL
-from core.evaluation.analysis.resampling import Floats, interval, ratio, resample
+from core.evaluation.analysis.resampling import interval, means
 from core.evaluation.analysis.results import Example, Results, within
 from core.evaluation.analysis.scored import Scored
 from core.evaluation.analysis.slice_scores import INTERVALS, slice_title
@@ -106,12 +106,12 @@ def mention_lengths(run: Results) -> dict[str, tuple[Cell, float | None]]:
     groups |= {name: [m for m in run.mentions if m.outcome == name] for name in ("spurious", "missed")}
     length = _token_counter()
     lengths = {name: [length(mention) for mention in own] for name, own in groups.items()}
-    means = {name: _means(run.with_chains, zip(own, lengths[name], strict=True)) for name, own in groups.items()}
+    drawn = {name: means(run.with_chains, ((m.scored, length(m)) for m in own)) for name, own in groups.items()}
     found: dict[str, tuple[Cell, float | None]] = {
-        name: (Cell(*interval(means[name]), own, digits=2), None) for name, own in groups.items()
+        name: (Cell(*interval(drawn[name]), own, digits=2), None) for name, own in groups.items()
     }
     for first, second in (("spurious", "correct"), ("missed", "correct"), ("spurious", "missed")):
-        gap = Cell(*interval(means[first] - means[second]), groups[first] + groups[second], digits=2)
+        gap = Cell(*interval(drawn[first] - drawn[second]), groups[first] + groups[second], digits=2)
         found[f"{first}_less_{second}"] = gap, _welch(lengths[first], lengths[second])
     return found
 
@@ -124,7 +124,7 @@ def length_table(runs: Sequence[Results]) -> Table:
             (count(c.examples), c, p_value(p) if "_less_" in name else Cell()) for c, p in (f[name] for f in found)
         ]
         rows.append([Cell(title), *(cell for own in cells for cell in own)])
-    note = f"{INTERVALS} p is two-sided, from Welch's t test over mentions."
+    note = f"{INTERVALS} p is two-sided, from Welch's t test, which takes mentions to be independent."
     return Table("Mean mention length", ["Length in tokens", *_columns(runs, "n", "Mean", "p")], rows, note)
 
 
@@ -149,13 +149,6 @@ def _token_counter() -> Callable[[Example], int]:
         return tokens.last - tokens.first + 1 if tokens else 0
 
     return length
-
-
-def _means(documents: Sequence[Scored], lengths: Iterable[tuple[Example, int]]) -> Floats:
-    sums = {scored: np.zeros(2) for scored in documents}
-    for mention, length in lengths:
-        sums[mention.scored] += length, 1
-    return ratio(*resample(np.array(list(sums.values())).reshape(-1, 2)).T)
 
 
 def _welch(first: Sequence[int], second: Sequence[int]) -> float | None:

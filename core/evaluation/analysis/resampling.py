@@ -1,6 +1,6 @@
 """Intervals and tests for any statistic of counts that add over documents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -28,12 +28,28 @@ def resample(counts: Floats) -> Floats:
     return np.tensordot(_draws(len(counts)), counts, 1)
 
 
+def means(documents: Iterable[Hashable], values: Iterable[tuple[Hashable, float]]) -> Floats:
+    """[1 + resamples]: the mean of values that each belong to one of the documents."""
+    sums = {document: np.zeros(2) for document in documents}
+    for document, value in values:
+        sums[document] += value, 1
+    return ratio(*resample(np.array(list(sums.values())).reshape(-1, 2)).T)
+
+
 def interval(scores: Floats) -> Interval:
     """The 95% percentile interval of a statistic of `resample`'s totals."""
     drawn = scores[1:][~np.isnan(scores[1:])]
     if np.isnan(scores[0]) or not len(drawn):
         return Interval(None if np.isnan(scores[0]) else float(scores[0]), None, None)
     return Interval(float(scores[0]), *np.percentile(drawn, [2.5, 97.5]).tolist())
+
+
+def with_width(found: Interval, size: int) -> Interval:
+    """For a share of `size` things. If it is all or none of them, every draw agrees, so the exact bound stands in."""
+    least = 0.025 ** (1 / size) if size else 0.0
+    if found.value == 1:
+        return Interval(1.0, least, 1.0)
+    return Interval(0.0, 0.0, 1 - least) if found.value == 0 else found
 
 
 def randomisation_test(first: Floats, second: Floats, statistic: Statistic) -> float | None:

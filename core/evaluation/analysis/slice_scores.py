@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from core.evaluation.analysis.facets import title_of
-from core.evaluation.analysis.resampling import Floats, holm, interval, ratio, resample
+from core.evaluation.analysis.resampling import Floats, holm, interval, ratio, resample, with_width
 from core.evaluation.analysis.results import Example, slices_by_facet, within
 from core.evaluation.analysis.scored import Scored
 from core.evaluation.analysis.tables import Cell, Table, count, p_value
@@ -37,7 +37,11 @@ class SliceScore:
         gold = [example for example in self.examples if example.in_gold]
         predicted = [example for example in self.examples if example.is_predicted]
         behind = {"precision": predicted, "recall": gold, "f1": [e for e in self.examples if not e.counts.tn]}
-        return [count(self.examples), count(gold), *(Cell(*scores[name], own) for name, own in behind.items())]
+        return [
+            count(self.examples),
+            count(gold),
+            *(Cell(*with_width(scores[name], len(own)), own) for name, own in behind.items()),
+        ]
 
 
 def slice_title(names: Sequence[str], of_pairs: bool) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.evaluation.analysis.resampling import interval, ratio, resample
+from core.evaluation.analysis.resampling import interval, means, with_width
 from core.evaluation.analysis.results import PAIR_OUTCOMES, Example, Results
 from core.evaluation.analysis.slice_scores import INTERVALS, SliceScore
 from core.evaluation.analysis.tables import Cell, Table, count
@@ -99,7 +99,5 @@ def confident_errors(run: Results, confidence: float) -> list[Example]:
 
 
 def _mean(pairs: Sequence[Example], values: Sequence[float]) -> Cell:
-    sums = {pair.scored: np.zeros(2) for pair in pairs}
-    for pair, value in zip(pairs, values, strict=True):
-        sums[pair.scored] += value, 1
-    return Cell(*interval(ratio(*resample(np.array(list(sums.values())).reshape(-1, 2)).T)), pairs)
+    drawn = means([pair.scored for pair in pairs], zip((pair.scored for pair in pairs), values, strict=True))
+    return Cell(*with_width(interval(drawn), len(pairs)), pairs)

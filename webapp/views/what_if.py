@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from annotations.analysis import what_if
-from annotations.analysis.inspection import document_with_gold
+from annotations.analysis.inspection import document_titles, document_with_gold
 from annotations.analysis.what_if import Answer, Question
 from annotations.people.rights import Member
 from annotations.runs import list_runs
@@ -17,11 +17,12 @@ from webapp.components.documents import pair_marks, question, show_document
 from webapp.components.examples import addressed_spans
 from webapp.components.explanations import show_explanation
 from webapp.components.figures import pick_button, picking_table
-from webapp.components.text import bar, heading, notice, quiet, shortened
+from webapp.components.text import heading, notice, quiet, shortened
 from webapp.navigation import empty_state
 
 _LOOK_SECONDS = 0.04
 _PATIENT_SECONDS = 3
+_CONTEXT_CHARACTERS = 200
 
 
 @dataclass
@@ -40,16 +41,16 @@ def render(member: Member) -> None:
     if not runs:
         empty_state("This needs a model to ask. Train one first; the rule-based one takes seconds.", go_to="Train")
         return
-    bench, domains = _open_bench(member), what_if.project_domains(member)
+    bench, domains = _open_bench(member, next(iter(runs))), what_if.project_domains(member)
     first, second, third = st.columns([3, 1.5, 1.5], vertical_alignment="bottom")
     index = next((n for n, key in enumerate(runs) if str(key) == st.query_params.get("run")), 0)
     run_id = first.selectbox("Run", runs, index, lambda key: runs[key].title)
-    domain = second.selectbox("Domain", domains, domains.index(bench.start.domain_name) if bench.start.text else 0)
+    domain = second.selectbox("Domain", domains, domains.index(bench.start.domain_name))
     is_thread = third.toggle("A thread", bench.start.is_thread, help="One post a line, as `speaker: words`.")
     typed = st.text_area("Text", what_if.as_typed(bench.start), height=140, max_chars=what_if.LONGEST_TEXT)
     st.button("Ask", type="primary")  # Leaving the box is what sends the text.
     if not typed.strip():
-        notice("Type a review or a thread, or open a pair from the Inspect page.")
+        notice("Type a review or a thread.")
         return
     document, last = what_if.typed_document(typed, domain, is_thread), bench.wanted
     pair = last.pair and follow_pair(last.document.text, document.text, last.pair)
@@ -62,11 +63,14 @@ def render(member: Member) -> None:
     _show(bench, answer.probe)
 
 
-def _open_bench(member: Member) -> _Bench:
+def _open_bench(member: Member, newest_run: int) -> _Bench:
+    """It starts from the document that the address names, or else from one that the run was tested on."""
     address = {name: st.query_params.get(name, "") for name in ("project", "document", "pair")}
     bench = st.session_state.get("bench")
     if bench is None or bench.address != address:
-        start = document_with_gold(member, address["document"])[1] if address["document"] else Document("", "")
+        _, start = document_with_gold(
+            member, address["document"] or next(iter(document_titles(member, newest_run)), "")
+        )
         pair = next((own.spans for own in start.pairs if list(own.spans) == addressed_spans("pair")), None)
         bench = st.session_state["bench"] = _Bench(address, start, Question(0, start, pair))
     return bench
@@ -109,21 +113,24 @@ def _choose_pair(bench: _Bench, mentions: list[Span], probe: Probe) -> None:
 def _show(bench: _Bench, probe: Probe) -> None:
     document, found = bench.wanted.document, probe.prediction
     earlier = bench.before and bench.before[1].probe
-    text, verdict = st.container(border=True).columns([4, 1], gap="large")
-    with text:
+    verdict, knowledge = st.columns(2, gap="large")
+    with verdict.container(border=True):
         question(document, found.mention, found.anaphor)
-        show_document(document, pair_marks(found.mention, found.anaphor))
-    change = f"{found.probability - earlier.prediction.probability:+.3f} since the last answer" if earlier else None
-    verdict.metric(f"The run says {'yes' if found.label else 'no'}", f"{found.probability:.3f}", change, "off")
-    attention, knowledge = st.columns([3, 2.6], gap="large")
+        change = (
+            f"{found.probability - earlier.prediction.probability:+z.3f} since the last answer" if earlier else None
+        )
+        st.metric(
+            f"The run says {'yes' if found.label else 'no'}. Probability:", f"{found.probability:.3f}", change, "off"
+        )
+        show_document(document, pair_marks(found.mention, found.anaphor), _CONTEXT_CHARACTERS)
     with knowledge:
         _knowledge(bench, probe)
     versions = {"Now": (document, probe)}
     if bench.before and earlier:
         versions["Before the last change"] = bench.before[0].document, earlier
-    for tab, (name, (own, shown)) in zip(attention.tabs(list(versions)), versions.items(), strict=True):
+    for tab, (name, (own, shown)) in zip(st.tabs(list(versions)), versions.items(), strict=True):
         with tab:
-            show_explanation(own, shown.prediction.explanation or Explanation(), name, with_knowledge=False)
+            show_explanation(own, shown.prediction.explanation or Explanation(), name)
 
 
 def _knowledge(bench: _Bench, probe: Probe) -> None:
@@ -138,14 +145,12 @@ def _knowledge(bench: _Bench, probe: Probe) -> None:
     rows = []
     for phrase, source, is_on, switched in sorted(probe.effects, key=lambda e: (e.is_on, -weights.get(e.phrase, 0))):
         effect = (switched - probe.prediction.probability) * (1 if is_on else -1)
-        weight = (
-            (f"{weights[phrase]:.3f}", bar(weights[phrase])) if phrase in weights else ("–" if is_on else "off", "")
-        )
+        weight = f"{weights[phrase]:.3f}" if phrase in weights else "–" if is_on else "off"
         rows.append(
-            (phrase, source, *weight, f"{effect:+z.4f}", pick_button("Switch off" if is_on else "Switch on", phrase))
+            (phrase, source, weight, f"{effect:+z.4f}", pick_button("Switch off" if is_on else "Switch on", phrase))
         )
 
     def switch(phrase: str) -> None:
         bench.wanted = replace(bench.wanted, off=bench.wanted.off ^ {phrase})
 
-    picking_table("phrases", ["Phrase", "Source", "Weight", "", "Effect of removal", ""], rows, switch)
+    picking_table("phrases", ["Phrase", "Source", "Weight", "Effect of removal", ""], rows, switch, "19rem")

@@ -1,0 +1,124 @@
+"""A researcher reads a run's errors, compares it with another system's, asks what if, and takes the report along."""
+
+import zipfile
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from annotations.imports import start_run_import
+from annotations.runs import list_runs
+from annotations.training import start_training
+from core.formats.native import to_record
+from core.models.pairs.config import PairConfig
+from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked
+from tests.projects import new_project, upload_of, with_pairs
+from tests.webapp.driving import choose, go, press, rows, sees, settle, slice_row, wait_until
+
+MARKUP = "<b>5$</b> *x* :smile:"
+# Gold says no, and any resolver is sure that it is yes.
+DOUBTFUL = with_pairs("lamp", f"The lamp came. The lamp works. {MARKUP}", split="test") | {
+    "pairs": [{"mention": [0, 8], "anaphor": [15, 23], "label": 0}]
+}
+
+
+@pytest.fixture(scope="module")
+def project(app):
+    """Run 1 is the rules, and run 2 another system's chains."""
+    texts = ("The Kestrel is a kettle.", "My Kestrel is a good kettle.", "The Kestrel kettle boils. The kettle hums.")
+    review = replace(marked("I got [o|a Kestrel]. [o|The kettle] leaks.", name="review"), split="test")
+    documents = [replace(THREAD_KEY, split="test"), review, DOUBTFUL, *({"id": text, "text": text} for text in texts)]
+    admin = new_project(app.workspace, documents)
+    start_training(admin, ["general"], [PairConfig(variant="rules")])
+    wait_until(lambda: list_runs(admin))
+    start_run_import(admin, [upload_of("run.jsonl", [to_record(THREAD_RESPONSE)])], "Other")
+    wait_until(lambda: len(list_runs(admin)) == 2)
+
+
+def view(page, title):
+    page.get_by_test_id("stMain").get_by_text(title, exact=True).first.click()
+    settle(page)
+
+
+def cell(page, row, column):
+    return (
+        page.get_by_role("row")
+        .filter(has=page.get_by_role("cell", name=row, exact=True))
+        .get_by_role("cell")
+        .nth(column)
+    )
+
+
+@pytest.mark.usefixtures("project")
+def test_cells_and_bars_open_examples_that_have_links_of_their_own(app, visit):
+    page = visit(f"{app.url}/errors?run=2")
+    view(page, "Chains")
+    assert ["Tweet-initial usernames", "1", "3", "1", "1"] in rows(page, "Linked")
+    cell(page, "Missed entities", 2).get_by_role("button").click()
+    expect(page.get_by_role("dialog")).to_contain_text("#fail · #fail")
+    address = page.get_by_role("dialog").get_by_role("link", name="Inspect").get_attribute("href")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.locator(".barlayer .point path").first.click(force=True)
+    expect(page.get_by_role("dialog")).to_contain_text("Missing entity")
+    page.goto(f"{app.url}/{address}")
+    expect(page.locator("mark.cd-focus")).to_have_text(["#fail", "#fail"])
+
+    go(page, "Errors")
+    view(page, "Mentions")
+    choose(page, "Only within", "Objects")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Save").first.click()
+    page.get_by_label("Name of the slice").fill(MARKUP)
+    press(page, "Save the slice")
+    page.keyboard.press("Escape")
+    view(page, "Saved")
+    sees(page, f"Examples: {MARKUP}")
+    assert slice_row(page, "saved-0")[:3] == [MARKUP, "3", "3"]
+
+    go(page, "Compare")
+    assert rows(page, "Second less first")[-1][:2] == ["CoNLL", "1"]
+    cell(page, "All mentions", 2).get_by_role("button").click()
+    expect(page.get_by_role("dialog")).to_contain_text("first run:")
+
+
+@pytest.mark.usefixtures("project")
+def test_a_doubted_label_reaches_the_adjudicator_and_the_report_stands_alone(app, visit, tmp_path):
+    page = visit(f"{app.url}/errors?run=1")
+    view(page, "Threshold")
+    page.get_by_role("slider").press("Home")
+    expect(cell(page, "Run 1, at 0.00", 3)).to_contain_text("1.000")
+    view(page, "Doubtful gold")
+    page.get_by_role("button", name="Send to adjudication").last.click()
+    expect(page.get_by_role("button", name="Sent to adjudication")).to_be_disabled()
+
+    view(page, "Export")
+    for kind, name in (("CSV tables", "analysis-tables.zip"), ("HTML report", "analysis.html")):
+        view(page, kind)
+        press(page, "Prepare the file")
+        with page.expect_download() as download:
+            page.get_by_role("link", name=f"Download {name}").click()
+        download.value.save_as(tmp_path / name)
+    assert "chain-errors.csv" in zipfile.ZipFile(tmp_path / "analysis-tables.zip").namelist()
+    go(page, "Adjudicate")
+    sees(page, "and run 1 says")
+
+    page.goto("about:blank")
+    page.set_content((tmp_path / "analysis.html").read_text(encoding="utf-8"))
+    expect(page.locator(".main-svg .scatterlayer .trace")).to_have_count(2)
+    expect(page.locator("article").filter(has_text=MARKUP)).to_have_count(1)
+
+
+@pytest.mark.usefixtures("project")
+def test_what_if_follows_a_switched_phrase_and_an_edited_text(app, visit):
+    page = visit(f"{app.url}/inspect?run=1&document=review")
+    page.get_by_role("link", name="Edit the text").click()
+    sees(page, "Attention is not proof of cause")
+    probability = page.get_by_test_id("stMetricValue")
+    before, effect = probability.inner_text(), float(cell(page, "kettle", 3).inner_text())
+    cell(page, "kettle", 4).get_by_role("button").click()
+    expect(probability).not_to_have_text(before)
+    assert float(probability.inner_text()) == pytest.approx(float(before) + effect, abs=0.002)
+    page.get_by_label("Text", exact=True).fill("🔋 I got a Kestrel. The big kettle leaks.")
+    page.get_by_role("button", name="Ask", exact=True).click()
+    expect(page.locator(".cd-question")).to_have_text("Does The big kettle refer to a Kestrel?")
