@@ -11,7 +11,7 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/python -m tests.system_packages
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -19,7 +19,7 @@ from core.pipeline import require_pipeline
 # Kept whole: links, hashtags, usernames, emoji, and runs so long that spaCy's tokenizer would take quadratic time.
 _WHOLE = regex.compile(
     rf"(?<!\S)\S{{200,}}|https?://\S*[\w/]|{HASHTAG.pattern}|{USERNAME.pattern}"
-    r"|(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
+    r"|\p{Regional_Indicator}{1,2}|(?=\p{Extended_Pictographic})\X"
 )
 _BLANK_LINE = regex.compile(r"\n[^\S\n]*\n")
 # The parser's memory grows with its input, so a long document goes through it in pieces.

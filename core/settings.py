@@ -12,7 +12,9 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="COREFDESK_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=lambda: Path.home() / ".corefdesk")
-    database_url: str | None = Field(None, validation_alias=AliasChoices("COREFDESK_DATABASE_URL", "DATABASE_URL"))
+    database_url: str | None = Field(
+        default=None, validation_alias=AliasChoices("COREFDESK_DATABASE_URL", "DATABASE_URL")
+    )
     artefacts_url: str | None = None
     spacy_model: str | None = None
     local_worker: bool = True

@@ -6,10 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+# Chromium without its windows, which starts pages in half the time.
+BROWSER = "chromium-headless-shell"
+
 
 def find_browser():
     """None means the Chromium that Playwright downloads."""
-    names = (os.environ.get("COREFDESK_BROWSER"), "chromium", "chromium-browser", "google-chrome")
+    names = (os.environ.get("COREFDESK_BROWSER"), BROWSER, "chromium", "chromium-browser", "google-chrome")
     return next((path for name in names if name and (path := shutil.which(name))), None)
 
 
@@ -24,10 +27,10 @@ def is_root():
 
 
 if __name__ == "__main__":
-    missing = [name for name, find in (("chromium", find_browser), ("postgresql", find_postgres)) if not find()]
+    missing = [name for name, find in ((BROWSER, find_browser), ("postgresql", find_postgres)) if not find()]
     if missing and is_root() and shutil.which("apt-get"):
         quietly = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
         subprocess.run(["apt-get", "update", "-qq"], check=True)
         subprocess.run(["apt-get", "install", "-y", "-qq", *missing], check=True, env=quietly)
-    elif "chromium" in missing:
+    elif BROWSER in missing:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)

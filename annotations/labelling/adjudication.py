@@ -103,7 +103,7 @@ def editor_task(member: Member, case: Case, start: Sequence[Chain]) -> dict[str,
     """What the chain editor needs in order to work on a document, beginning from `start`."""
     with member.reading("adjudicator") as session:
         parse = stored_parse(session, case.id, stored_document(session, member.project_id, case.id).document)
-    chains = with_proposals(case.document, parse, start)
+    chains = with_proposals(case.document, parse, start, case.gold.pairs)
     return text_for_browser(case.id, case.document) | editor_for_browser(parse, chains)
 
 

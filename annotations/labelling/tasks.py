@@ -1,11 +1,11 @@
 """A document as one annotator may see it: their own answers, and never anyone else's or gold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlmodel import Session, col, select
 
-from annotations.documents import read_chains, stored_parse
+from annotations.documents import Spans, read_chains, stored_parse
 from annotations.labelling.campaign import Campaign
 from annotations.labelling.gold import LABELS
 from annotations.people.rights import Member
@@ -53,10 +53,13 @@ def editor_for_browser(parse: Parse, chains: Sequence[Chain]) -> dict[str, Any]:
     return {"tokens": [token[:2] for token in parse.tokens], "chains": list(map(chain_to_record, chains))}
 
 
-def with_proposals(document: Document, parse: Parse, chains: Sequence[Chain]) -> list[Chain]:
-    """Add each proposed mention that overlaps no mention with the same head, as a chain of one."""
-    heads = {parse.head(span) for chain in chains for span in chain.mentions}
-    return [*chains, *(Chain((span,)) for span in propose_mentions(document, parse) if parse.head(span) not in heads)]
+def with_proposals(document: Document, parse: Parse, chains: Sequence[Chain], pairs: Iterable[Spans]) -> list[Chain]:
+    """Add the pairs' mentions and then the proposed ones, each on its own, unless a mention already has its head."""
+    found = list(chains)
+    for spans in (sorted({span for pair in pairs for span in pair}), propose_mentions(document, parse)):
+        heads = {parse.head(span) for chain in found for span in chain.mentions}
+        found += [Chain((span,)) for span in spans if parse.head(span) not in heads]
+    return found
 
 
 def _hints(session: Session, document_id: int) -> dict[int, dict[str, Any]]:
@@ -84,8 +87,7 @@ def _own_chains(
     edit = next((judgement for judgement in reversed(history) if judgement.chains is not None), None)
     spans = {pair.id: pair.spans for pair in pairs}
     if edit is None:
-        asked = sorted({span for pair in spans.values() for span in pair})
-        chains = with_proposals(document, parse, [Chain((span,)) for span in asked])
+        chains = with_proposals(document, parse, (), spans.values())
     else:
         chains = list(read_chains(edit.chains or [], document.text))
     since = {j.pair_id: j.answer for j in history if j.pair_id is not None and (edit is None or j.id > edit.id)}

@@ -5,13 +5,20 @@ from tests.projects import open_workspace
 from tests.system_packages import find_browser
 from tests.webapp.driving import App
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_QUIET = [
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+_ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_browser(), args=_QUIET)
+        yield playwright.chromium.launch(executable_path=find_browser(), args=[*_QUIET, _ONLY_LOOPBACK])
 
 
 @pytest.fixture

@@ -101,7 +101,7 @@ def type_in(page, label, text):
 
 
 def choose(page, label, option):
-    box = page.get_by_role("combobox", name=label).locator("visible=true").first
+    box = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$")).locator("visible=true").first
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option).first.click()
