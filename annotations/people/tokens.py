@@ -51,7 +51,7 @@ def token_holder(workspace: Workspace, token: str) -> Person | None:
     token_hash = hash_token(token)
     with workspace.reading() as session:
         account = session.exec(select(AccountRow).join(ApiTokenRow).where(ApiTokenRow.token_hash == token_hash)).first()
-    return account and Person(workspace, account.id, account.name, "token", token_hash)
+    return None if account is None else Person(workspace, account.id, account.name, "token", token_hash)
 
 
 def token_owner(workspace: Workspace, name: str | None) -> Person:

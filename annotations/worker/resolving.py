@@ -10,7 +10,8 @@ from core.models.resolving import resolve_documents
 
 
 def resolve_texts(claim: Claim, run_id: int | None, records: list[dict[str, Any]]) -> str:
-    resolver, resolved = None if run_id is None else run_resolver(claim.member, run_id), []
+    resolver = None if run_id is None else run_resolver(claim.member, run_id)
+    resolved: list[dict[str, Any]] = []
     for document, _ in resolve_documents(resolver, map(from_record, records), own_pairs=True):
         bare = Document(document.id, document.text, chains=document.chains, pairs=document.pairs)
         resolved.append({"pairs": []} | to_record(bare))

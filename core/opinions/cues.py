@@ -6,7 +6,15 @@ from typing import NamedTuple
 from core.knowledge.words import word_set
 from core.lexicon import pronoun_person
 from core.opinions.clauses import children, conjuncts, is_claimed, lemma, modal, negators, objects_of, subject
-from core.opinions.lexicon import IMPLIED_ATTRIBUTES, MEASURES, SET_PHRASES, VERB_ATTRIBUTES, measure_polarity, polarity
+from core.opinions.lexicon import (
+    BESIDE_VERBS,
+    IMPLIED_ATTRIBUTES,
+    MEASURES,
+    SET_PHRASES,
+    VERB_ATTRIBUTES,
+    measure_polarity,
+    polarity,
+)
 from core.parses import Parse
 
 # These judge their object. The other verbs of opinion judge their subject: "it leaks", "it impressed me".
@@ -25,8 +33,9 @@ _DENIED_STANCES = {"buy": -1, "purchase": -1, "beat": 1}
 # "Quickly" is praise, but not in "wears out quickly".
 _HASTE = word_set("easily fast quick quickly")
 _WEARING = word_set("burn dent discharge drop eat heat scratch slip tear wear")
-_DEGREES = word_set("too enough")
 _TARGET_PREPOSITIONS = ("with", "about", "by", "in", "of", "on")
+
+_Verdict = tuple[set[int], int]
 
 
 class Cue(NamedTuple):
@@ -47,10 +56,18 @@ class Cue(NamedTuple):
 def find_cues(parse: Parse) -> Iterator[Cue]:
     for index in range(len(parse.tokens)):
         targets = _TARGETS.get(_part_of_speech(parse, index))
-        if targets and _may_judge(parse, index) and is_claimed(parse, index):
+        if wasted := _what_is_wasted(parse, index):
+            yield Cue((index, *wasted), -1, None)
+        elif targets and _may_judge(parse, index) and is_claimed(parse, index):
             for found in targets(parse, index):
                 for target in [None] if found is None else conjuncts(parse, found):
                     yield from _cues(parse, index, target)
+
+
+def _what_is_wasted(parse: Parse, index: int) -> list[int]:
+    """Both "a waste of money" and "do not waste your money" blame the product."""
+    following = range(index + 1, min(index + 3, len(parse.tokens))) if lemma(parse, index) == "waste" else ()
+    return [other for other in following if lemma(parse, other) in ("money", "time")]
 
 
 def _part_of_speech(parse: Parse, index: int) -> str:
@@ -60,17 +77,8 @@ def _part_of_speech(parse: Parse, index: int) -> str:
         return "ADJ" if polarity(token.lemma, "VERB") and not token.entity else token.pos
     if token.pos == "ADV" and lemma(parse, index) in MEASURES and lemma(parse, token.head) in ("be", "enough"):
         return "ADJ"
-    if token.tag in ("VBN", "VBG") and token.dep in ("amod", "acomp"):
-        return "ADJ"
-    return (
-        "ADJ"
-        if token.tag == "VBN" and _is_person(parse, subject(parse, index)) and _is_passive(parse, index)
-        else token.pos
-    )
-
-
-def _is_passive(parse: Parse, index: int) -> bool:
-    return bool(children(parse, index, "auxpass"))
+    is_felt = token.tag == "VBN" and children(parse, index, "auxpass") and _is_person(parse, subject(parse, index))
+    return "ADJ" if is_felt or (token.tag in ("VBN", "VBG") and token.dep in ("amod", "acomp")) else token.pos
 
 
 def _may_judge(parse: Parse, index: int) -> bool:
@@ -96,7 +104,7 @@ def _cues(parse: Parse, index: int, target: int | None) -> Iterator[Cue]:
     judged = _judge(parse, index, target)
     if judged is None:
         return
-    words, value = judged
+    words, value = tuple(sorted(judged[0])), judged[1]
     implied = _implied_attribute(parse, index)
     yield Cue(words, value, target, implied, predicate=_predicate(parse, index))
     for rival in _compared_with(parse, index):
@@ -118,39 +126,54 @@ def _predicate(parse: Parse, index: int) -> int | None:
     return index if parse.tokens[index].dep == "attr" else None
 
 
-def _judge(parse: Parse, index: int, target: int | None) -> tuple[tuple[int, ...], int] | None:
+def _judge(parse: Parse, index: int, target: int | None) -> _Verdict | None:
     """The opinion words and their polarity, or None if in this sentence they are no opinion."""
-    word, denials, value = lemma(parse, index), negators(parse, index), _prior(parse, index)
-    degree = [other for other in children(parse, index, "advmod") if lemma(parse, other) in _DEGREES]
-    degree = degree or [index + 1] * (parse.tokens[index].head == index + 1 and lemma(parse, index + 1) == "enough")
-    stopped = [head for head in [parse.tokens[index].head] if head != index and lemma(parse, head) in ("stop", "quit")]
-    denials += stopped * (parse.tokens[index].dep == "xcomp")
-    words, denied = tuple(sorted({index, *denials, *degree})), len(denials) % 2
-    mood, is_verb = modal(parse, index), _part_of_speech(parse, index) == "VERB"
-    if word in _ABILITIES and not value:
-        return (words, -1) if denied and is_verb else None
-    if word in _HASTE and parse.tokens[index].dep == "advmod" and lemma(parse, parse.tokens[index].head) in _WEARING:
-        words, value = tuple(sorted({*words, parse.tokens[index].head})), -1
-    if word in _DENIED_STANCES:
-        is_advice = is_verb and (mood is not None or subject(parse, index) is None)
-        return (words, _DENIED_STANCES[word]) if denied and is_advice else None
-    if word in _FUNCTIONS and not denied and (mood or parse.tokens[index].dep not in ("ROOT", "conj")):
+    word, token, mood = lemma(parse, index), parse.tokens[index], modal(parse, index)
+    denials = negators(parse, index)
+    if token.dep == "xcomp" and lemma(parse, token.head) in ("stop", "quit"):
+        denials.append(token.head)
+    denied, degree = len(denials) % 2 == 1, _degree(parse, index)
+    words = {index, *denials, *degree, *(c for c in parse.children[index] if lemma(parse, c) == "more")}
+    if any((lemma(parse, other), word) in BESIDE_VERBS for other in parse.children[index]):
         return None
-    if degree and not is_verb:
-        value = (value if denied and value else -1) if lemma(parse, degree[0]) == "too" else 1
-    elif word in MEASURES:
-        value = measure_polarity(word, "" if target is None else lemma(parse, target))
-        if not value and parse.tokens[index].dep == "amod":
-            return None
-    if mood in ("could", "should") and parse.tokens[index].tag in ("JJR", "RBR"):
+    if word in _ABILITIES or word in _DENIED_STANCES:
+        is_advice = mood is not None or subject(parse, index) is None
+        counts = denied and _part_of_speech(parse, index) == "VERB" and (word in _ABILITIES or is_advice)
+        return (words, _DENIED_STANCES.get(word, -1)) if counts else None
+    if word in _FUNCTIONS and not denied and (mood or token.dep not in ("ROOT", "conj")):
+        return None
+    value = _value(parse, index, target, denied)
+    if word in _HASTE and token.dep == "advmod" and lemma(parse, token.head) in _WEARING:
+        words, value = {*words, token.head}, -1
+    if not value and token.dep == "amod":  # "The long cord" only says which one.
+        return None
+    if mood in ("could", "should") and token.tag in ("JJR", "RBR"):
         # "Could be better" blames, and "could not be better" praises.
-        modals = [other for other in range(max(index - 4, 0), index) if parse.tokens[other].tag == "MD"]
-        return tuple(sorted({*words, *modals})), value if denied else -value
+        words.update(other for other in range(max(index - 4, 0), index) if parse.tokens[other].tag == "MD")
+        return words, value if denied else -value
     if word in _STANCES and any(lemma(parse, other) == "enough" for other in parse.children[index]):
         return words, value  # "I cannot recommend it enough"
     if mood in ("would", "could", "should", "might", "may") and not denied and word not in ("recommend", "avoid"):
         return None
     return words, -value if denied else value
+
+
+def _degree(parse: Parse, index: int) -> list[int]:
+    """The parser has "enough" now below its adjective and now above."""
+    below = [other for other in children(parse, index, "advmod") if lemma(parse, other) in ("too", "enough")]
+    return below or [index + 1] * (parse.tokens[index].head == index + 1 and lemma(parse, index + 1) == "enough")
+
+
+def _value(parse: Parse, index: int, target: int | None, denied: bool) -> int:
+    """The polarity before any denial. "Too" blames whatever follows, but "not too good" is only "not good"."""
+    prior, degree = _prior(parse, index), _degree(parse, index)
+    if degree and _part_of_speech(parse, index) != "VERB":
+        return (prior if denied and prior else -1) if lemma(parse, degree[0]) == "too" else 1
+    if (lemma(parse, index), lemma(parse, parse.tokens[index].head)) in BESIDE_VERBS:
+        return BESIDE_VERBS[lemma(parse, index), lemma(parse, parse.tokens[index].head)]
+    if lemma(parse, index) in MEASURES:
+        return measure_polarity(lemma(parse, index), "" if target is None else lemma(parse, target))
+    return prior
 
 
 def _compared_with(parse: Parse, index: int) -> list[int]:

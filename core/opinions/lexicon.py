@@ -41,6 +41,8 @@ _MORE_IS_BETTER = word_set(
     "speed storage volume"
 )
 _LESS_IS_BETTER = word_set("cost delay lag noise price size weight")
+# Words whose polarity the verb before them decides: "lasts long", "feels cheap".
+BESIDE_VERBS = {("long", "last"): 1, ("cheap", "feel"): -1, ("cheap", "look"): -1, ("cheap", "sound"): -1}
 # What an adjective is about when it is said of the whole product.
 IMPLIED_ATTRIBUTES = {
     **dict.fromkeys(word_set("affordable cheap expensive inexpensive overpriced pricey"), "price"),
@@ -51,9 +53,9 @@ IMPLIED_ATTRIBUTES = {
 }
 # Or what the verb beside it is about: "looks great", "easy to install".
 VERB_ATTRIBUTES = {
-    "arrive": "delivery", "clean": "cleaning", "deliver": "delivery", "install": "installation", "look": "look",
-    "navigate": "navigation", "operate": "use", "set": "setup", "setup": "setup", "ship": "delivery",
-    "sound": "sound", "use": "use",
+    "arrive": "delivery", "clean": "cleaning", "deliver": "delivery", "feel": "feel", "install": "installation",
+    "look": "look", "navigate": "navigation", "operate": "use", "set": "setup", "setup": "setup",
+    "ship": "delivery", "sound": "sound", "use": "use",
 }  # fmt: skip
 # Names of things, in which the adjective judges nothing.
 SET_PHRASES = frozenset(

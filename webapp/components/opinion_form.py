@@ -38,7 +38,8 @@ def opinion_form(member: Member) -> None:
 def _stored(member: Member, corpora: list[imports.Corpus]) -> _Start:
     titles: dict[int | None, str] = {None: f"All ({sum(corpus.documents for corpus in corpora):,})"}
     titles |= {corpus.id: f"{shortened(corpus.name)} ({corpus.documents:,})" for corpus in corpora}
-    return partial(opinions.start_on_documents, member, st.selectbox("Documents", titles, format_func=titles.get))
+    corpus_id = st.selectbox("Documents", titles, format_func=titles.__getitem__)
+    return partial(opinions.start_on_documents, member, corpus_id)
 
 
 def _upload(member: Member) -> _Start | None:

@@ -44,6 +44,9 @@ def said(text):
         ("Do not buy this kettle.", [(WHOLE, "not buy", -1)]),
         ("You cannot beat the price.", [("price", "not beat", 1)]),
         ("The filter wears out quickly.", [("filter", "wears quickly", -1)]),
+        ("The lid feels cheap.", [("lid", "cheap", -1)]),
+        ("The battery doesn't last long.", [("battery", "not long", -1)]),
+        ("Don't waste your money.", [(WHOLE, "waste money", -1)]),
         # Negation
         ("The lid is not good.", [("lid", "not good", -1)]),
         ("The lid isn’t bad.", [("lid", "not bad", 1)]),
