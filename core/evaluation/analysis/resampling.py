@@ -46,10 +46,10 @@ def interval(scores: Floats) -> Interval:
 
 def with_width(found: Interval, size: int) -> Interval:
     """For a share of `size` things. If it is all or none of them, every draw agrees, so the exact bound stands in."""
-    least = 0.025 ** (1 / size) if size else 0.0
-    if found.value == 1:
-        return Interval(1.0, least, 1.0)
-    return Interval(0.0, 0.0, 1 - least) if found.value == 0 else found
+    if found.low is None or found.value not in (0, 1):
+        return found
+    least = 0.025 ** (1 / size)
+    return Interval(1.0, least, 1.0) if found.value else Interval(0.0, 0.0, 1 - least)
 
 
 def randomisation_test(first: Floats, second: Floats, statistic: Statistic) -> float | None:

@@ -8,7 +8,7 @@ from core.models.pairs.resolver import load_resolver, open_models
 from tests.core.parsed import review, span
 
 
-@pytest.mark.parametrize("variant", ["default", "knowledge-bert", "review-cr"])
+@pytest.mark.parametrize("variant", ["default", "knowledge-bert"])
 def test_switching_phrases_off_equals_a_run_that_never_knew_them(variant, run, config):
     folder, (document, parse) = run(variant)[0], review("I got a kettle. It leaks.", "unseen")
     pair = Pair(span(document, "a kettle"), span(document, "It"))
@@ -26,3 +26,11 @@ def test_switching_phrases_off_equals_a_run_that_never_knew_them(variant, run, c
     without = probe(resolver, document, parse, pair, {"kitchen"}).prediction
     assert [effects["kitchen"], without.probability] == pytest.approx([expected, expected], abs=1e-6)
     assert "kitchen" not in [weight.phrase for weight in without.explanation.knowledge]
+
+
+@pytest.mark.parametrize("variant", ["review-cr", "c2f", "rules"])
+def test_every_other_kind_of_model_answers_a_probe_as_it_predicts(variant, run):
+    resolver, (document, parse) = load_resolver(run(variant)[0], "cpu"), review("I got a kettle. It leaks.")
+    pair = Pair(span(document, "a kettle"), span(document, "It"))
+    found = probe(resolver, document, parse, pair, frozenset()).prediction
+    assert found.probability == pytest.approx(resolver.predict(document, parse, [pair])[0].probability)
