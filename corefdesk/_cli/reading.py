@@ -1,9 +1,7 @@
 """The flags and messages of every command that reads documents."""
 
-import functools
 import gc
-import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +14,7 @@ from core.formats.options import ReadOptions
 from core.formats.reading import Report, read_documents
 from core.formats.writing import write_documents
 from corefdesk._cli.console import say
+from corefdesk._cli.flags import shared_flags
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or zips; any may be gzipped.")]
 ToFlag = Annotated[
@@ -58,20 +57,7 @@ def _options(
     return ReadOptions(from_format, columns, domain, genre, splits, encoding, skip_bad_rows)
 
 
-def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the reading flags. It receives them as its parameter `options: ReadOptions`."""
-    flags = inspect.signature(_options).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *flags.values())]
-
-    @functools.wraps(command)
-    def with_flags(**arguments: Any) -> None:
-        options = _options(**{name: arguments.pop(name) for name in flags})
-        command(**arguments, options=options)
-
-    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_flags
+reading_flags = shared_flags(_options, "options")
 
 
 def read_files(files: Iterable[Path], options: ReadOptions) -> Iterator[Document]:
