@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.documented import run_examples
 from tests.projects import new_project
-from tests.webapp.driving import go, press, rows, sees, settle, type_in, upload
+from tests.webapp.driving import go, press, rows, sees, settle, type_in, upload, wait_until
 
 REVIEWS = """Product,Review
 <b>Breeze</b>,I love this fan. Its cord is too short.
@@ -13,6 +13,18 @@ REVIEWS = """Product,Review
 <b>Breeze</b>,The timer is great.
 """
 SENTENCES = "Sentence (click for the whole review)"
+
+
+def open_row(page, number, title):
+    """The table is a canvas, which ignores clicks until it has been drawn."""
+
+    def is_open():
+        page.get_by_test_id("stDataFrame").click(position={"x": 220, "y": 17 + 35 * number}, delay=100)
+        page.wait_for_timeout(700)
+        settle(page)
+        return page.get_by_text(title).is_visible()
+
+    wait_until(is_open)
 
 
 def test_an_analyst_goes_from_an_upload_to_sentences_and_exports(app, visit, tmp_path):
@@ -34,8 +46,7 @@ def test_an_analyst_goes_from_an_upload_to_sentences_and_exports(app, visit, tmp
     ]
     page.locator(".cd-opinion summary").first.click()
     sees(page, "=1 star, *wow* :smile: $5 <i>x</i>.")
-    page.get_by_test_id("stDataFrame").click(position={"x": 220, "y": 122})
-    sees(page, "<b>Breeze</b> · cord")
+    open_row(page, 3, "<b>Breeze</b> · cord")
     page.get_by_text("Only those found through coreference").click()
     sees(page, "All (1)")
     sees(page, "<b>Breeze</b> · timer")
