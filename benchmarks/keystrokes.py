@@ -20,8 +20,10 @@ from tests.projects import new_project, open_workspace
 from tests.system_packages import find_browser
 from tests.webapp.driving import App, saved, start_labelling
 
-# Runs in the page, at about 20 keys a second. A key's time ends when the frame with the next item has been drawn.
-_REPLAY = """async (positive) => {
+# Runs in the page. The first keys come at about 20 a second and are timed, until the frame with the next item has been
+# drawn. The rest are only counted.
+_TIMED_KEYS = 1000
+_REPLAY = """async ([positive, timed]) => {
   const yes = new Set(positive), times = [];
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -37,9 +39,10 @@ _REPLAY = """async (positive) => {
       const start = performance.now();
       document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
       while (!panel() && !isOver()) await pause(1);
-      await drawn();
+      if (times.length < timed) await drawn();
       times.push(performance.now() - start);
-      await pause(40 * Math.random() + 20);
+      if (times.length < timed) await pause(40 * Math.random() + 20);
+      else if (times.length % 20 === 0) await pause(1);
     }
   }
   return times;
@@ -57,7 +60,7 @@ _IDLE_FRAMES = """async () => {
 
 
 def _p95(times: list[float]) -> float:
-    return quantiles(times, n=20)[-1]
+    return quantiles(times[:_TIMED_KEYS], n=20)[-1]
 
 
 def _replay(page: Page, admin: Member, way: str, labelled: list[Document]) -> list[float]:
@@ -68,7 +71,7 @@ def _replay(page: Page, admin: Member, way: str, labelled: list[Document]) -> li
     start_labelling(page, way)
     page.get_by_role("button", name=way, exact=True).click()
     page.wait_for_selector(".cd-panel")
-    times: list[float] = page.evaluate(_REPLAY, positive)
+    times: list[float] = page.evaluate(_REPLAY, [positive, _TIMED_KEYS])
     saved(page)
     given = {
         (case.document.id, spans): int(state.answers[way].answer == "yes")

@@ -43,7 +43,7 @@ def test_every_page_says_what_to_do_when_it_is_empty(app, visit):
         go(page, title)
         expect(page.locator(".cd-error")).to_have_count(0)
         expect(
-            page.locator(".cd-notice:visible, .cd-quiet:visible, [data-testid=stForm]:visible").first
+            page.locator(".cd-notice:visible, [data-testid=stFileUploader]:visible, [data-testid=stForm]:visible").first
         ).to_be_visible()
 
 

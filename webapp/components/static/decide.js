@@ -14,7 +14,9 @@ export function mount({ data, parent, trigger }) {
   }
   const { editor, reason } = drafts.get(data.draft);
   const save = () => trigger({ chains: editor.chains.toRecords(), reason: reason.value });
-  reason.onkeydown = (event) => event.key === "Enter" && !event.isComposing && save();
+  reason.onkeydown = (event) => {
+    if (event.key === "Enter" && !event.isComposing) save();
+  };
   const element = el("div", { class: "cd-desk" }, editor.element, el("div", { class: "cd-row" }, reason, button("Save these chains as gold", "F", save)));
   parent.append(element);
   const stopListening = listen((name) => {
