@@ -57,8 +57,8 @@ def _scored(session: Session, run_id: int, singletons: bool, condition: ColumnEl
     gold, answers = defaultdict(list), defaultdict(list)
     wanted = (
         select(PredictionRow)
-        .options(defer(PredictionRow.explanation))
-        .where(  # type: ignore[arg-type]
+        .options(defer(PredictionRow.explanation))  # type: ignore[arg-type]
+        .where(
             PredictionRow.run_id == run_id,
             col(PredictionRow.split).is_not(None),
             col(PredictionRow.document_id).in_(select(RunDocumentRow.document_id).where(*ours)),
@@ -77,7 +77,7 @@ def _scored(session: Session, run_id: int, singletons: bool, condition: ColumnEl
             replace(document, pairs=tuple(gold[row.document_id]), chains=key),
             tuple(answers[row.document_id]),
             chains,
-            Parse.from_record(document.text, parse),
+            Parse.from_record(document.text, dict(parse)),
             frozenset(map(Span._make, row.known)),
             singletons,
         )

@@ -93,7 +93,7 @@ def store_scored_document(
     row = RunDocumentRow(
         run_id=run_id,
         document_id=document_id,
-        split=gold.split,
+        split=gold.split or "train",
         gold=None if gold.chains is None else list(map(chain_to_record, gold.chains)),
         chains=None if chains is None else list(map(chain_to_record, chains)),
         known=[list(span) for span in sorted(spans) if knowledge.phrases(gold.domain, parse, span)],

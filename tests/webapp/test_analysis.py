@@ -36,6 +36,7 @@ def project(app):
 
 
 def view(page, title):
+    sees(page, title)
     page.get_by_test_id("stMain").get_by_text(title, exact=True).first.click()
     settle(page)
 
@@ -59,8 +60,9 @@ def test_cells_and_bars_open_examples_that_have_links_of_their_own(app, visit):
     address = page.get_by_role("dialog").get_by_role("link", name="Inspect").get_attribute("href")
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
+    costliest = rows(page, "Type of error")[0][0]
     page.locator(".barlayer .point path").first.click(force=True)
-    expect(page.get_by_role("dialog")).to_contain_text("Missing entity")
+    expect(page.get_by_role("dialog")).to_contain_text(costliest)
     page.goto(f"{app.url}/{address}")
     expect(page.locator("mark.cd-focus")).to_have_text(["#fail", "#fail"])
 

@@ -88,8 +88,8 @@ def _list(sources: Sequence[Source], examples: Sequence[Example], key: str) -> N
     first, key = next(iter(groups)), f"{key}-{list(titles.values())}"
     shown = groups[first]
     if len(groups) > 1:
-        options = {"required": True, "label_visibility": "collapsed", "key": f"show-{key}"}
-        shown = groups[st.segmented_control("Show", groups, default=first, format_func=titles.__getitem__, **options)]
+        choose = partial(st.segmented_control, required=True, label_visibility="collapsed", key=f"show-{key}")
+        shown = groups[choose("Show", groups, default=first, format_func=titles.__getitem__)]
     pages = -(-len(shown) // _PER_PAGE)
     page = st.number_input(f"Page, of {pages}", 1, pages, width=160, key=f"page-{key}-{pages}") if pages > 1 else 1
     states = looked_after(sources[0].member, sources[0].run.created)

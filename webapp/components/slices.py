@@ -40,7 +40,7 @@ def show_slices(source: Source, examples: Sequence[Example], of_pairs: bool) -> 
             name: SliceScore(slice_title([*narrowing, name], of_pairs), within(inside, [name]))
             for name in facets[group]
         }
-    chosen = st.session_state.get("slice") if st.session_state.get("slice") in rows else next(iter(rows))
+    chosen = next((name for name in rows if name == st.session_state.get("slice")), next(iter(rows)))
     with st.container(gap=None, key="slices"):
         for column, title in zip(st.columns(_WIDTHS), [*slice_columns(of_pairs), ""], strict=True):
             column.html(f"<b>{title}</b>")

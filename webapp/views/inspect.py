@@ -36,7 +36,9 @@ def render(member: Member) -> None:
     documents, pairs = st.columns(2)
     titles = inspection.document_titles(member, run.id)
     index = next((n for n, name in enumerate(titles) if name == st.query_params.get("document")), 0)
-    key, document = inspection.document_with_gold(member, documents.selectbox("Document", titles, index, titles.get))
+    key, document = inspection.document_with_gold(
+        member, documents.selectbox("Document", titles, index, titles.__getitem__)
+    )
     linked = {"run": [str(run.id), *map(str, others)], "document": list(titles)}
     if gone := [name for name, known in linked.items() if st.query_params.get(name, known[0]) not in known]:
         notice(f"This project does not have the {gone[0]} that the link names, so another is shown.", "warning")

@@ -107,7 +107,9 @@ def _choose_pair(bench: _Bench, mentions: list[Span], probe: Probe) -> None:
 
     for column, side, title in zip(st.columns(2), (1, 0), ("Anaphor", "Mention"), strict=True):
         options = [span for span in mentions if span != pair[1 - side]]
-        column.selectbox(title, options, options.index(pair[side]), titles.get, key=keys[side], on_change=chosen)
+        column.selectbox(
+            title, options, options.index(pair[side]), titles.__getitem__, key=keys[side], on_change=chosen
+        )
 
 
 def _show(bench: _Bench, probe: Probe) -> None:

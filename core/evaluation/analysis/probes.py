@@ -1,6 +1,7 @@
 """What-if questions: their answers as plain data, and following a pair through edits to its text."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -58,7 +59,7 @@ def follow_pair(before: str, after: str, pair: tuple[Span, Span]) -> tuple[Span,
     return (mention, anaphor) if mention and anaphor and mention != anaphor else None
 
 
-def _follow(span: Span, edits: list[tuple[str, Span, Span]], text: str) -> Span | None:
+def _follow(span: Span, edits: Iterable[tuple[str, Span, Span]], text: str) -> Span | None:
     """A rewrite that goes beyond the span is a new text, not a new wording of the span."""
     parts = []
     for kind, old, new in edits:
