@@ -89,13 +89,13 @@ def list_edits(member: Member) -> list[Edit]:
 def save_edit(member: Member, edit: Edit) -> None:
     """Replaces an earlier edit of the same phrase."""
     with member.writing("adjudicator") as session:
-        _forget(session, member, edit)
-        session.add(CurationRow(project_id=member.project_id, **{k: storable(v) for k, v in asdict(edit).items()}))
+        session.exec(delete(CurationRow).filter_by(**_about(member, edit)))
+        session.add(CurationRow(**_about(member, edit), action=edit.action))
 
 
 def undo_edit(member: Member, edit: Edit) -> None:
     with member.writing("adjudicator") as session:
-        _forget(session, member, edit)
+        session.exec(delete(CurationRow).filter_by(**_about(member, edit)))
 
 
 def source_rows(session: Session, project_id: int) -> list[KnowledgeSourceRow]:
@@ -132,6 +132,6 @@ def _replace_source(member: Member, kind: str, domain: str, new: KnowledgeSource
         member.workspace.artefacts.delete(row.artefact)
 
 
-def _forget(session: Session, member: Member, edit: Edit) -> None:
-    same = {"domain": edit.domain, "word": storable(edit.word), "phrase": storable(edit.phrase)}
-    session.exec(delete(CurationRow).filter_by(project_id=member.project_id, **same))
+def _about(member: Member, edit: Edit) -> dict[str, Any]:
+    word, phrase = storable(edit.word), storable(edit.phrase)
+    return {"project_id": member.project_id, "domain": edit.domain, "word": word, "phrase": phrase}

@@ -1,6 +1,7 @@
 """A document's dependency parse as plain data, which can be stored and read without spaCy."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -78,5 +79,5 @@ class Parse:
         return {"tokens": self.tokens, "chunks": self.chunks}
 
     @classmethod
-    def from_record(cls, text: str, record: dict[str, Any]) -> "Parse":
+    def from_record(cls, text: str, record: Mapping[str, Any]) -> "Parse":
         return cls(text, tuple(map(Token._make, record["tokens"])), tuple(map(Span._make, record["chunks"])))

@@ -28,7 +28,7 @@ def main() -> None:
     with st.sidebar:
         project = _choose_project(projects)
         account.sidebar(person)
-    member = project and Member(person, project.id)
+    member = Member(person, project.id) if project else None
     roles = {role: member is None or member.can(role) for role in {page.role for page in PAGES.values()}}
     pages = [
         streamlit_page(title, partial(_render, title, person, member), hidden=not roles[page.role])

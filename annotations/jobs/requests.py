@@ -79,11 +79,11 @@ def forget_jobs(member: Member, kind: str, seconds: float) -> None:
         session.exec(delete(JobRow).filter_by(project_id=member.project_id, kind=kind).where(*old))
 
 
-def cancel(member: Member, job_id: int) -> None:
+def cancel(member: Member, *job_ids: int) -> None:
     """A running job stops at its next report of progress."""
     with member.writing("adjudicator") as session:
-        job = session.get(JobRow, job_id, with_for_update=True)
-        if job is not None and job.project_id == member.project_id and job.state in ACTIVE:
+        ours = select(JobRow).where(JobRow.project_id == member.project_id, col(JobRow.id).in_(job_ids))
+        for job in session.exec(ours.where(col(JobRow.state).in_(ACTIVE)).with_for_update()).all():
             job.cancel_requested = True
             if job.state == "queued":
                 job.state, job.message = "cancelled", "Cancelled."

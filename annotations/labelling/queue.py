@@ -55,7 +55,7 @@ def reserve(session: Session, member: Member, campaign: Campaign, ahead: bool) -
 def last_finished(session: Session, member: Member, skipping: Collection[int]) -> int | None:
     earlier = _own_assignments(member).where(col(AssignmentRow.finished), col(DocumentRow.id).not_in(skipping))
     assignment = session.exec(earlier.order_by(col(AssignmentRow.created).desc()).limit(1)).first()
-    return assignment and assignment.document_id
+    return assignment.document_id if assignment else None
 
 
 def own_assignment(session: Session, member: Member, document_id: int) -> AssignmentRow | None:

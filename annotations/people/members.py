@@ -65,7 +65,7 @@ def invite(member: Member, role: Role, name: str | None = None) -> str:
             InvitationRow(
                 token_hash=hash_token(token),
                 project_id=member.project_id,
-                account_id=account and account.id,
+                account_id=account.id if account else None,
                 role=role,
                 expires=time.time() + INVITATION_DAYS * 24 * 3600,
             )

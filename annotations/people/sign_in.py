@@ -33,7 +33,7 @@ def identify(workspace: Workspace, token: str | None, is_local: bool) -> Person 
         current = (SignInRow.token_hash == token_hash, SignInRow.expires > time.time())
         account = session.exec(select(AccountRow).join(SignInRow).where(*current)).first()
         if has_accounts(session):
-            return account and Person(workspace, account.id, account.name, "account", token_hash)
+            return Person(workspace, account.id, account.name, "account", token_hash) if account else None
         if not is_local:
             return None
         account = account or find_account(session, UNNAMED)
@@ -67,7 +67,7 @@ def sign_in(workspace: Workspace, name: str, password: str) -> str:
                 "to reset the password."
             )
         session.add(SignInAttemptRow(name_key=name_key(name)))
-    if not _matches(account and account.password_hash, password) or account is None:
+    if not _matches(account.password_hash if account else None, password) or account is None:
         raise NotAllowedError("Wrong name or password.")
     with workspace.writing() as session:
         session.exec(delete(SignInAttemptRow).where(attempts))

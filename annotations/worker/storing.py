@@ -122,7 +122,7 @@ def _store_histories(session: Session, document_id: int, document: Document) -> 
     def common(who: str, when: str | None) -> dict[str, Any]:
         return {"document_id": document_id, "account_id": account_id(who), "created": _seconds(when, time.time())}
 
-    judgements = [
+    judgements: list[dict[str, Any]] = [
         common(said.annotator, said.time)
         | {"pair_id": pair_ids[said.mention, said.anaphor], "answer": said.answer, "basis": said.basis}
         | {"note": said.note, "hinted": said.hinted, "is_check": said.check, "chains": None, "finished": False}
@@ -138,8 +138,8 @@ def _store_histories(session: Session, document_id: int, document: Document) -> 
         numbered = [values | {"operation": f"imported.{document_id}.{n}"} for n, values in enumerate(judgements)]
         session.connection().execute(insert(JudgementRow), numbered)
     for made in document.adjudications:
-        about = {"pair_id": pair_ids[made.mention, made.anaphor], "label": made.label}
-        session.add(AdjudicationRow(reason=made.reason, **about, **common(made.adjudicator, made.time)))
+        pair_id, author = pair_ids[made.mention, made.anaphor], common(made.adjudicator, made.time)
+        session.add(AdjudicationRow(pair_id=pair_id, label=made.label, reason=made.reason, **author))
     for whole in document.chain_adjudications:
         chains = list(map(chain_to_record, whole.chains))
         session.add(AdjudicationRow(reason=whole.reason, chains=chains, **common(whole.adjudicator, whole.time)))

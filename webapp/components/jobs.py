@@ -35,7 +35,7 @@ def _watch(member: Member, kinds: Collection[str], shown: list[int]) -> None:
         _show_job(member, job)
     if len(jobs) > 1:
         quiet(f"{len(jobs)} jobs are running or waiting.")
-        st.button("Cancel all", on_click=action(lambda: [cancel(member, job.id) for job in reversed(jobs)]))
+        st.button("Cancel all", on_click=action(partial(cancel, member, *(job.id for job in jobs))))
 
 
 def _show_job(member: Member, job: Job) -> None:

@@ -39,7 +39,7 @@ def _upload(member: Member, kind: Base, title: str, is_there: bool) -> None:
         else None
     )
     with st.container(horizontal=True):
-        read = upload and action(partial(start_base_upload, member, kind, upload, least))
+        read = action(partial(start_base_upload, member, kind, upload, least)) if upload else None
         st.button("Read the file", key=f"read-{kind}", on_click=read, disabled=upload is None)
         if is_there:
             st.button("Remove", key=f"remove-{kind}", on_click=action(partial(remove_base, member, kind)))

@@ -35,10 +35,10 @@ def render(member: Member) -> None:
                 show_people(member)
 
 
-def _save(label: str, change: Callable[[], object]) -> None:
+def _save(label: str, *changes: Callable[[], object]) -> None:
     """Inside a form, whose values are current only once the button has been pressed."""
     if st.form_submit_button(label, type="primary"):
-        action(change, "Saved.")()
+        action(lambda: [change() for change in changes], "Saved.")()
         st.rerun()
 
 
@@ -87,7 +87,8 @@ def _checks(member: Member, campaign: Campaign) -> None:
         every = st.number_input("One in this many documents", 2, 1000, campaign.check_every)
         _save(
             "Save the check items",
-            lambda: (checks.choose_checks(member, chosen), change_campaign(member, check_every=every)),
+            partial(checks.choose_checks, member, chosen),
+            partial(change_campaign, member, check_every=every),
         )
 
 
@@ -105,7 +106,7 @@ def _model(member: Member, campaign: Campaign) -> None:
         order = st.selectbox("Order of the queue", _ORDERS, list(_ORDERS).index(campaign.order), _ORDERS.__getitem__)
         quiet("The model ranks training documents only. Dev and test documents come at random among them.")
         change = partial(change_campaign, member, suggesting_run=run, hints=hints, order=order)
-        _save("Save and score the documents", lambda: (change(), refresh_suggestions(member)))
+        _save("Save and score the documents", change, partial(refresh_suggestions, member))
 
 
 def _delete(member: Member, _campaign: Campaign) -> None:

@@ -87,7 +87,7 @@ def _config(member: Member, preset: PairConfig) -> PairConfig:
         return replace(
             preset,
             variant=variant,
-            encoder=encoder,
+            encoder=encoder or preset.encoder,
             device=device,
             frozen_epochs=left.number_input("Epochs with the encoder frozen", 0, 1000, preset.frozen_epochs),
             epochs=right.number_input("Epochs of fine-tuning", 0, 1000, preset.epochs),
