@@ -24,4 +24,5 @@ lint: .venv/installed
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps -e .
+	$(BIN)/corefdesk setup --pipeline en_core_web_md || echo "Going on: only the C2f-Coref baseline needs that one."
 	touch $@
