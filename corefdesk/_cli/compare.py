@@ -1,6 +1,5 @@
 """`corefdesk compare`."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,24 +52,28 @@ def compare(
     if as_json:
         print_json({"baselines": asdict(baselines), "ablations": asdict(ablations)})
     else:
-        _print_comparison(baselines, baselines.domains)
-        _print_comparison(ablations, ())
+        by_domain = [
+            (row.variant, *(_points(row.by_domain[name]) for name in baselines.domains)) for row in baselines.rows
+        ]
+        print_table(("model", *baselines.domains), by_domain, "F1 by domain")
+        _print_comparison(baselines)
+        _print_comparison(ablations)
 
 
-def _print_comparison(table: "Table", domains: Sequence[str]) -> None:
-    def points(value: float | None, sign: str = "") -> str:
-        return "" if value is None else f"{100 * value:{sign}.1f}"
+def _points(value: float | None, sign: str = "") -> str:
+    return "" if value is None else f"{100 * value:{sign}.1f}"
 
+
+def _print_comparison(table: "Table") -> None:
     rows = [
         (
             row.variant,
-            *(points(row.by_domain[domain]) for domain in domains),
-            points(row.f1),
-            "..".join(map(points, row.interval or ())),
-            points(row.difference, "+") + "*" * row.resolved,
-            "..".join(map(points, row.difference_interval or ())),
+            _points(row.f1),
+            " to ".join(map(_points, row.interval or ())),
+            _points(row.difference, "+") + "*" * row.resolved,
+            " to ".join(map(_points, row.difference_interval or ())),
         )
         for row in table.rows
     ]
-    title = f"{table.title}. F1 in points; * where the difference from the paper's model is resolved."
-    print_table(("model", *domains, "F1", "95%", "difference", "95%"), rows, title)
+    title = f"{table.title} (* the interval excludes 0)"
+    print_table(("model", "F1", "95%", "less paper's", "95%"), rows, title)
