@@ -30,14 +30,19 @@ def postgres():
         subprocess.run([*control, "-m", "immediate", "stop"], **options)
 
 
+@pytest.fixture
+def postgres_url(postgres):
+    """A schema of its own, which is far quicker to make and to drop than a database."""
+    name = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(host=postgres, user="test", dbname="postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {name}")
+        yield f"postgres://test@/postgres?host={postgres}&options=-csearch_path%3D{name}"
+        connection.execute(f"DROP SCHEMA {name} CASCADE")
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def workspace(request, tmp_path):
-    url = None
-    if request.param == "postgresql":
-        folder, name = request.getfixturevalue("postgres"), f"test_{secrets.token_hex(6)}"
-        with psycopg.connect(host=folder, user="test", dbname="postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        url = f"postgres://test@/{name}?host={folder}"
+    url = request.getfixturevalue("postgres_url") if request.param == "postgresql" else None
     opened = open_workspace(tmp_path / "home", url)
     yield opened
     opened.engine.dispose()
