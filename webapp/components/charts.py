@@ -7,7 +7,6 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
-from plotly.subplots import make_subplots
 
 from core.evaluation.analysis.tables import Cell, Table
 from core.evaluation.analysis.thresholds import Bin, Point
@@ -38,15 +37,18 @@ def show_clickable(figure: go.Figure, key: str) -> tuple[int, int] | None:
     return st.session_state.pop(f"{key}-point", None)
 
 
-def learning_curves(points: Sequence[Mapping[str, Any]], across: str) -> go.Figure:
-    """Loss and dev F1 against the points' "step" or "epoch"."""
-    figure = make_subplots(cols=2, subplot_titles=["Training loss", "Dev F1"])
-    for column, (name, colour) in enumerate((("loss", _BLUE), ("dev_f1", _GREEN)), 1):
+def show_learning_curves(points: Sequence[Mapping[str, Any]], across: str) -> None:
+    """Loss and dev F1 against the points' "step" or "epoch". Plotly would go blank each time that they grow."""
+    for column, (name, title) in zip(st.columns(2), {"loss": "Training loss", "dev_f1": "Dev F1"}.items(), strict=True):
         own = [point for point in points if point.get(name) is not None]
-        mode = "lines" if len(own) > 30 else "lines+markers"
-        line = go.Scatter(x=[p[across] for p in own], y=[p[name] for p in own], mode=mode, line_color=colour, name=name)
-        figure.add_trace(line, row=1, col=column)
-    return figure.update_xaxes(title_text=across).update_yaxes(rangemode="tozero")
+        values = {across: [point[across] for point in own], name: [point[name] for point in own]}
+        encoding = {
+            "x": {"field": across, "type": "quantitative", "axis": {"tickMinStep": 1}},
+            "y": {"field": name, "type": "quantitative", "title": None},
+        }
+        mark = {"type": "line", "point": name == "dev_f1", "tooltip": True}
+        column.caption(title)
+        column.vega_lite_chart(values, {"mark": mark, "encoding": encoding}, height=220)
 
 
 def signed_bars(values: Mapping[str, float]) -> go.Figure:

@@ -47,7 +47,7 @@ def _show_job(member: Member, job: Job) -> None:
         stop = action(partial(cancel, member, job.id))
         button.button("Cancel", key=f"cancel-{job.id}", on_click=stop, disabled=job.cancel_requested)
         if job.curve:
-            charts.show(charts.learning_curves(job.curve, "step"), f"curve-{job.id}")
+            charts.show_learning_curves(job.curve, "step")
 
 
 def _state(member: Member, job: Job) -> str:

@@ -38,7 +38,7 @@ def show_runs(member: Member) -> None:
     for note in run.metrics.get("notes", ()):
         notice(note)
     if history := run.metrics.get("history"):
-        charts.show(charts.learning_curves(history, "epoch"), "history")
+        charts.show_learning_curves(history, "epoch")
     if run.config is not None:
         with st.expander("Settings, data and versions"):
             facts = {
