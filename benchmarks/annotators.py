@@ -71,6 +71,7 @@ class _Load:
     def _note(self, seconds: float) -> None:
         self.seconds.append(seconds)
         if len(self.seconds) % 2000 == 0:
+            print(f"{len(self.seconds):,} labels: {self.describe()}", file=sys.stderr)
             self.megabytes[len(self.seconds)] = psutil.Process(self.app.process.pid).memory_info().rss / 2**20
 
     async def run(self, tokens: list[str], count: int) -> None:

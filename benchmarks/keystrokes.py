@@ -84,7 +84,7 @@ def _replay(page: Page, admin: Member, way: str, labelled: list[Document]) -> li
 
 
 def main(data: Path) -> None:
-    labelled = list(read_documents(sorted((data / "reviews").glob("*.jsonl"))))
+    labelled = [document for document in read_documents(sorted((data / "reviews").glob("*.jsonl"))) if document.pairs]
     asked = [replace(d, chains=None, pairs=tuple(replace(pair, label=None) for pair in d.pairs)) for d in labelled]
     with TemporaryDirectory() as home, sync_playwright() as playwright, App(Path(home)) as app:
         admin, browser = (

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session, col, exists, select
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select
 
 from annotations.documents import StoredDocument, read_chains, stored_document, stored_parse
 from annotations.labelling.campaign import Campaign, refresh_open
@@ -18,6 +19,18 @@ from core.formats.native import chain_to_record
 from core.links import labels_from_chains
 
 RowId = Annotated[int, Field(ge=1, lt=2**31)]
+
+# Built once, because they run for every label and building a query costs more than running it.
+_OWN = select(JudgementRow).where(JudgementRow.account_id == bindparam("person"))
+_BY_OPERATION = _OWN.where(JudgementRow.operation == bindparam("operation"))
+_LATEST = _OWN.order_by(col(JudgementRow.id).desc()).limit(1)
+_LATEST_ANSWER = _LATEST.where(JudgementRow.pair_id == bindparam("pair"))
+_LATEST_EDIT = _LATEST.where(JudgementRow.document_id == bindparam("document"), col(JudgementRow.pair_id).is_(None))
+_UNANSWERED = (
+    select(PairRow.id)
+    .where(PairRow.document_id == bindparam("document"), ~_OWN.where(JudgementRow.pair_id == PairRow.id).exists())
+    .limit(1)
+)
 
 
 class _Operation(BaseModel):
@@ -45,21 +58,20 @@ def save_operation(
     session: Session, member: Member, campaign: Campaign, operation: PairAnswer | ChainEdit
 ) -> str | None:
     """Returns a notice if it overrides what the same person said in another tab. Raises before it writes anything."""
-    mine = select(JudgementRow).where(JudgementRow.account_id == member.person.id)
-    if session.exec(mine.where(JudgementRow.operation == operation.id)).first() is not None:
+    about = {"person": member.person.id, "document": operation.document}
+    if session.exec(_BY_OPERATION, params={**about, "operation": operation.id}).first() is not None:
         return None
     assignment = own_assignment(session, member, operation.document)
     if assignment is None:
         raise InputError("That document was not given to you.")
-    pair_id = operation.pair if isinstance(operation, PairAnswer) else None
-    same_item = mine.where(JudgementRow.document_id == operation.document, JudgementRow.pair_id == pair_id)
-    previous = session.exec(same_item.order_by(col(JudgementRow.id).desc()).limit(1)).first()
-    unseen = previous if previous is not None and previous.operation != operation.after else None
     if isinstance(operation, PairAnswer):
-        notice = _save_answer(session, member, assignment, operation, unseen)
+        previous = session.exec(_LATEST_ANSWER, params=about | {"pair": operation.pair}).first()
+        notice = _save_answer(session, member, assignment, operation, _unseen(previous, operation))
+        is_done = session.exec(_UNANSWERED, params=about).first() is None
     else:
-        notice = _save_chains(session, member, assignment, operation, unseen)
-    is_done = operation.finished if isinstance(operation, ChainEdit) else _all_answered(session, assignment)
+        previous = session.exec(_LATEST_EDIT, params=about).first()
+        notice = _save_chains(session, member, assignment, operation, _unseen(previous, operation))
+        is_done = operation.finished
     if is_done and not assignment.finished:
         assignment.finished = True
         refresh_open(session, campaign, col(DocumentRow.id) == operation.document)
@@ -72,6 +84,10 @@ def checked_chains(records: Sequence[dict[str, Any]], stored: StoredDocument) ->
     if len(mentions) != len(set(mentions)):
         raise InputError("A mention can belong to one chain only.")
     return chains
+
+
+def _unseen(previous: JudgementRow | None, operation: _Operation) -> JudgementRow | None:
+    return previous if previous is not None and previous.operation != operation.after else None
 
 
 def _judgement(assignment: AssignmentRow, operation: _Operation, suffix: str = "", **content: Any) -> JudgementRow:
@@ -121,11 +137,3 @@ def _save_chains(
     if unseen is None:
         return None
     return "You also edited this document in another tab. Both versions are kept, and the latest counts."
-
-
-def _all_answered(session: Session, assignment: AssignmentRow) -> bool:
-    answered = exists().where(
-        col(JudgementRow.pair_id) == PairRow.id, col(JudgementRow.account_id) == assignment.account_id
-    )
-    waiting = select(PairRow.id).where(PairRow.document_id == assignment.document_id, ~answered)
-    return session.exec(waiting.limit(1)).first() is None

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, exists, func, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -15,14 +15,24 @@ from annotations.storage.tables import AssignmentRow, DocumentRow
 _RENEWAL_SHARE = 0.9
 _SPARE_DOCUMENTS = 5
 
+# Built once, because they run for every label and building a query costs more than running it.
+# The addition keeps SQLite from starting at the project's index, which would visit every document.
+_OWN = (
+    select(AssignmentRow)
+    .join(DocumentRow)
+    .where(AssignmentRow.account_id == bindparam("person"), col(DocumentRow.project_id) + 0 == bindparam("project"))
+)
+_OWN_FOR_DOCUMENT = _OWN.where(AssignmentRow.document_id == bindparam("document"))
+_OWN_WAITING = _OWN.where(
+    ~col(AssignmentRow.finished), or_(col(DocumentRow.is_open), col(AssignmentRow.is_check))
+).order_by(col(AssignmentRow.created))
+
 
 def held_documents(session: Session, member: Member, campaign: Campaign) -> list[int]:
     """Renew this person's reservations, oldest first. One that lapsed comes back unless others have taken its place."""
     now, seconds = time.time(), campaign.reservation_minutes * 60
-    unfinished = _own_assignments(member).where(~col(AssignmentRow.finished))
-    still_wanted = or_(col(DocumentRow.is_open), col(AssignmentRow.is_check))
     held = []
-    for assignment in session.exec(unfinished.where(still_wanted).order_by(col(AssignmentRow.created))).all():
+    for assignment in session.exec(_OWN_WAITING, params=member.ids).all():
         if assignment.expires <= now and not assignment.is_check:
             free = select(DocumentRow.id).where(DocumentRow.id == assignment.document_id, _has_room(campaign, now))
             if session.exec(free).first() is None:
@@ -53,19 +63,13 @@ def reserve(session: Session, member: Member, campaign: Campaign, ahead: bool) -
 
 
 def last_finished(session: Session, member: Member, skipping: Collection[int]) -> int | None:
-    earlier = _own_assignments(member).where(col(AssignmentRow.finished), col(DocumentRow.id).not_in(skipping))
-    assignment = session.exec(earlier.order_by(col(AssignmentRow.created).desc()).limit(1)).first()
+    earlier = _OWN.where(col(AssignmentRow.finished), col(DocumentRow.id).not_in(skipping))
+    assignment = session.exec(earlier.order_by(col(AssignmentRow.created).desc()).limit(1), params=member.ids).first()
     return assignment.document_id if assignment else None
 
 
 def own_assignment(session: Session, member: Member, document_id: int) -> AssignmentRow | None:
-    return session.exec(_own_assignments(member).where(AssignmentRow.document_id == document_id)).first()
-
-
-def _own_assignments(member: Member) -> SelectOfScalar[AssignmentRow]:
-    mine = select(AssignmentRow).join(DocumentRow).where(AssignmentRow.account_id == member.person.id)
-    # The addition keeps SQLite from starting at the project's index, which would visit every document.
-    return mine.where(col(DocumentRow.project_id) + 0 == member.project_id)
+    return session.exec(_OWN_FOR_DOCUMENT, params=member.ids | {"document": document_id}).first()
 
 
 def _unseen(member: Member) -> SelectOfScalar[int]:
@@ -90,5 +94,5 @@ def _due_check(session: Session, member: Member, campaign: Campaign) -> int | No
     check = session.exec(checks.order_by(col(DocumentRow.shuffle)).limit(1)).first()
     if check is None:
         return None
-    served = session.exec(select(func.count()).select_from(_own_assignments(member).subquery())).one()
+    served = session.exec(select(func.count()).select_from(_OWN.subquery()), params=member.ids).one()
     return check if (served + 1) % campaign.check_every == 0 else None

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, or_, select
 
 from annotations.storage.tables import AccountRow, ApiTokenRow, MembershipRow, ProjectRow, SignInRow
@@ -15,6 +16,16 @@ from core.errors import NotAllowedError
 Role = Literal["annotator", "adjudicator", "admin"]
 # Each role has the rights of those before it.
 ROLES: tuple[Role, ...] = get_args(Role)
+
+# Built once, because they run for every label and building a query costs more than running it.
+SIGN_IN_HOLDER = (
+    select(AccountRow)
+    .join(SignInRow)
+    .where(SignInRow.token_hash == bindparam("token_hash"), col(SignInRow.expires) > bindparam("now"))
+)
+_ROLE = select(MembershipRow.role).where(
+    MembershipRow.project_id == bindparam("project"), MembershipRow.account_id == bindparam("person")
+)
 
 
 @dataclass(frozen=True)
@@ -40,11 +51,10 @@ class Person:
             if session.get(ApiTokenRow, self.token_hash) is None:
                 raise NotAllowedError("This token has been revoked.")
             return session.get_one(AccountRow, self.id).is_admin or not has_accounts(session)
-        signed_in = select(AccountRow.is_admin).join(SignInRow).where(SignInRow.token_hash == self.token_hash)
-        is_admin = session.exec(signed_in.where(SignInRow.expires > time.time())).first()
-        if is_admin is None or self.trust == "local":
+        account = session.exec(SIGN_IN_HOLDER, params={"token_hash": self.token_hash, "now": time.time()}).first()
+        if account is None or self.trust == "local":
             raise NotAllowedError("You are signed out. Reload the page and sign in.")
-        return is_admin
+        return account.is_admin
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,11 @@ class Member:
     @property
     def workspace(self) -> Workspace:
         return self.person.workspace
+
+    @property
+    def ids(self) -> dict[str, int]:
+        """The parameters of queries that are built once."""
+        return {"project": self.project_id, "person": self.person.id}
 
     @contextmanager
     def reading(self, role: Role) -> Iterator[Session]:
@@ -86,11 +101,11 @@ class Member:
     def _require(self, session: Session, role: Role) -> None:
         if self.person.is_workspace_admin(session):
             return
-        membership = session.get(MembershipRow, (self.project_id, self.person.id))
-        if membership is None:
+        own = session.exec(_ROLE, params=self.ids).first()
+        if own is None:
             raise NotAllowedError("You are not a member of this project. Ask its admin for an invitation.")
-        if membership.role not in ROLES[ROLES.index(role) :]:
-            raise NotAllowedError(f"This needs the {role} role, and yours is {membership.role}.")
+        if own not in ROLES[ROLES.index(role) :]:
+            raise NotAllowedError(f"This needs the {role} role, and yours is {own}.")
 
 
 def has_accounts(session: Session) -> bool:

@@ -10,8 +10,8 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlmodel import Session, col, delete, func, select
 
-from annotations.people.accounts import UNNAMED, account_named, find_account, name_key
-from annotations.people.rights import Person, has_accounts
+from annotations.people.accounts import UNNAMED, account_named, can_sign_in, find_account, name_key
+from annotations.people.rights import SIGN_IN_HOLDER, Person, has_accounts
 from annotations.storage.tables import AccountRow, SignInAttemptRow, SignInRow
 from annotations.storage.workspace import Workspace
 from core.errors import NotAllowedError
@@ -30,9 +30,8 @@ def identify(workspace: Workspace, token: str | None, is_local: bool) -> Person 
     """Who holds this token. At the machine itself no token is needed until the workspace has accounts."""
     token_hash = hash_token(token or "")
     with workspace.reading() as session:
-        current = (SignInRow.token_hash == token_hash, SignInRow.expires > time.time())
-        account = session.exec(select(AccountRow).join(SignInRow).where(*current)).first()
-        if has_accounts(session):
+        account = session.exec(SIGN_IN_HOLDER, params={"token_hash": token_hash, "now": time.time()}).first()
+        if (account and can_sign_in(account)) or has_accounts(session):
             return Person(workspace, account.id, account.name, "account", token_hash) if account else None
         if not is_local:
             return None

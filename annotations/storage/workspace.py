@@ -40,6 +40,7 @@ class Workspace:
             ) from None
         self.artefacts = Artefacts(self.settings.artefacts_url or str(self.home / "artefacts"), self.home / "cache")
         self.engine = _engine(self.settings)
+        self._for_writes = self.engine.execution_options(corefdesk_writes=True)
         # SQLite makes a waiting writer sleep and retry; a lock wakes this process's next writer at once.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         self._migrate()
@@ -56,8 +57,7 @@ class Workspace:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction. On SQLite it takes the write lock first, so what it reads cannot go stale."""
-        engine = self.engine.execution_options(corefdesk_writes=True)
-        with _explained(), self._writer, Session(engine, expire_on_commit=False) as session, session.begin():
+        with _explained(), self._writer, Session(self._for_writes, expire_on_commit=False) as session, session.begin():
             yield session
 
     def _migrate(self) -> None:

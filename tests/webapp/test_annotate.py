@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotations.labelling.adjudication import cases
-from annotations.labelling.campaign import change_campaign
-from annotations.labelling.suggestions import refresh_suggestions
+from annotations.labelling.campaign import change_campaign, read_campaign
 from core.documents import Chain, Span
 from tests.projects import chains_for, colleague, new_project, one_pair_documents, send, take, with_pairs
 from tests.webapp.driving import go, press, rows, saved, sees, settle, start_labelling
@@ -233,9 +232,14 @@ def test_the_mouse_selects_exact_code_points(begin):
 
 def test_labels_given_with_a_hint_on_screen_are_marked(app, visit):
     admin = new_project(app.workspace, one_pair_documents(2), "Hints")
-    change_campaign(admin, hints=True)
-    refresh_suggestions(admin)
     page = visit(f"{app.url}/campaign?project={admin.project_id}")
+    page.get_by_label("Documents labelled by several people (%)").fill("20")
+    press(page, "Save the queue settings")
+    sees(page, "Saved.")
+    assert read_campaign(admin).overlap == 0.2
+    page.get_by_role("tab", name="Model help").click()
+    page.get_by_text("Show annotators its suggestions").click()
+    press(page, "Save and score the documents")
     sees(page, "Scored 2 documents")
     start_labelling(page, "ann")
     sees(page, "The model says")
