@@ -1,6 +1,7 @@
 """The training loop, for any model that is new layers on top of a pretrained encoder.
 
 The new layers first learn alone, and then together with the encoder. Each stage warms up and decays linearly.
+Several processes share out each batch, and so take the steps that one would.
 """
 
 import math
@@ -18,6 +19,7 @@ from core.errors import CorefdeskError
 from core.models.batching import shuffled_batches
 from core.models.checkpoints import Position, load_checkpoint, save_checkpoint
 from core.models.devices import start_accelerator, within_memory
+from core.models.processes import add_gradients, copy_main_weights, main_file, on_main, process_count, process_number
 from core.models.progress import OnProgress, Progress
 from core.models.runs import reading_run
 
@@ -87,14 +89,20 @@ class _Loop:
         optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
         self._tune_encoder(True)
         self.accelerator = start_accelerator(device)
-        self.model, self.optimiser = self.accelerator.prepare(objective, optimiser)
+        # "Evaluation mode" only leaves out DistributedDataParallel, whose work `add_gradients` does.
+        self.model = self.accelerator.prepare_model(objective, evaluation_mode=True)
+        self.optimiser = self.accelerator.prepare_optimizer(optimiser)
+        copy_main_weights(self.weights)
         self.position, self.best = Position(), list[Tensor]()
-        if checkpoint.exists():
-            with reading_run(checkpoint.parent):
-                self.position, self.best = load_checkpoint(checkpoint, self.weights, self.optimiser)
+        if on_main(checkpoint.exists):
+            with main_file(checkpoint) as saved, reading_run(checkpoint.parent):
+                self.position, self.best = load_checkpoint(saved, self.weights, self.optimiser)
         self.saved_at = time.monotonic()
 
     def run(self) -> Position:
+        if self.size < process_count():
+            idle = f"{process_count() - self.size} of {process_count()} processes are idle"
+            self.on_progress(Progress(f"{idle}, because a batch holds only {self.size}. Raise batch_size"))
         for epoch in range(self.position.step // self.per_epoch, self.total // self.per_epoch):
             frozen = epoch < self.schedule.frozen_epochs
             self._tune_encoder(not frozen)
@@ -102,7 +110,7 @@ class _Loop:
             self.model.train()
             batches = shuffled_batches(self.objective.lengths, self.size, f"{self.schedule.seed} {epoch}")
             for done in range(self.position.step % self.per_epoch, self.per_epoch):
-                if time.monotonic() - self.saved_at > _CHECKPOINT_SECONDS:
+                if process_number() == 0 and time.monotonic() - self.saved_at > _CHECKPOINT_SECONDS:
                     self._save()
                 self._step(batches[done], frozen)
                 loss = self.position.loss / (done + 1)
@@ -120,19 +128,21 @@ class _Loop:
 
     def _step(self, batch: list[int], frozen: bool) -> None:
         losses: list[float] = []
+        share = batch[process_number() :: process_count()]
 
         def backward(at_once: int) -> None:
             # A seed for each step makes a resumed run equal to an unbroken one.
-            torch.manual_seed(zlib.crc32(f"{self.schedule.seed} {self.position.step}".encode()))
+            torch.manual_seed(zlib.crc32(f"{self.schedule.seed} {self.position.step}".encode()) + process_number())
             self.optimiser.zero_grad()
             losses.clear()
-            for at in range(0, len(batch), at_once):
-                loss = self.model(batch[at : at + at_once]) / self.size
+            for at in range(0, len(share), at_once):
+                loss = self.model(share[at : at + at_once]) / self.size
                 self.accelerator.backward(loss)
                 losses.append(loss.item())
 
         self.at_once = within_memory(backward, self.at_once)
-        if not math.isfinite(sum(losses)):
+        loss = add_gradients(self.weights, sum(losses))
+        if not math.isfinite(loss):
             raise CorefdeskError("Training diverged: the loss is not a number. Lower the learning rate.")
         is_settled = not frozen and self.schedule.frozen_epochs > 0 and self.objective.encoder_weights
         rates = (self.schedule.head_learning_rate * (_SETTLED if is_settled else 1), self.schedule.learning_rate)
@@ -141,7 +151,7 @@ class _Loop:
         self.accelerator.clip_grad_norm_(self.weights, _GRADIENT_NORM)
         within_memory(lambda _: self.optimiser.step(), 1)
         self.position.step += 1
-        self.position.loss += sum(losses)
+        self.position.loss += loss
 
     def _rate_share(self, frozen: bool) -> float:
         turn = self.schedule.frozen_epochs * self.per_epoch
@@ -152,7 +162,7 @@ class _Loop:
     def _end_epoch(self, epoch: int) -> None:
         position = self.position
         self.model.eval()
-        found = self.objective.validate()
+        found = on_main(self.objective.validate)
         if found is None:
             position.best_epoch = epoch
         elif position.best_merit is None or found.merit >= position.best_merit:
@@ -161,7 +171,7 @@ class _Loop:
         loss, dev_f1 = position.loss / self.per_epoch, found.f1 if found else None
         position.history.append({"epoch": epoch, "loss": loss, "dev_f1": dev_f1})
         position.loss = 0.0
-        self._save()
+        on_main(self._save)
         self.on_progress(Progress("Training", position.step, self.total, epoch, loss, dev_f1))
 
     def _save(self) -> None:

@@ -4,12 +4,15 @@ import importlib
 import io
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 
 import typer
 
 from core.errors import CorefdeskError
+from core.models.processes import process_number
 from corefdesk import _cli
-from corefdesk._cli.console import say
+from corefdesk._cli.console import say, stderr
 
 app = typer.Typer(
     help="Annotate coreference, train a model and analyse its errors.",
@@ -25,11 +28,23 @@ for found in pkgutil.iter_modules(_cli.__path__):
         app.add_typer(commands)
 
 
+@contextmanager
+def _one_voice() -> Iterator[None]:
+    """Of the processes that a launcher starts, only the first prints anything but errors."""
+    stderr.quiet = process_number() > 0
+    try:
+        with redirect_stdout(io.StringIO() if stderr.quiet else sys.stdout):
+            yield
+    finally:
+        stderr.quiet = False
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Users' text must not crash a console that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        with _one_voice():
+            app()
     except CorefdeskError as error:
         say(f"Error: {error}")
         sys.exit(1)

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -37,6 +38,7 @@ from core.models.pairs.objective import PairObjective
 from core.models.pairs.resolver import TASK, Resolver, open_models
 from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
+from core.models.processes import on_main, process_count
 from core.models.progress import OnProgress, Progress
 from core.models.runs import CHECKPOINT, MANIFEST, OUTCOME, model_folder, training_run, write_json
 from core.models.word_vectors import check_vectors
@@ -58,7 +60,7 @@ def train(
     A second call with the same arguments resumes, or returns the finished run's metrics. It uses as many threads as
     torch is set to.
     """
-    started, cpu_started = time.monotonic(), time.process_time()
+    started, cpu = time.monotonic(), time.process_time()
     report = on_progress or (lambda _: None)
     documents, notes = choose_splits(documents, config)
     device, variant = choose_device(config.device), VARIANTS[config.variant]
@@ -72,24 +74,18 @@ def train(
     with training_run(folder, task=TASK, config=settings, data=data_hash(examples), knowledge=known) as manifest:
         if manifest["metrics"] is not None:
             return manifest["metrics"]
-        knowledge.save(folder)
+        on_main(partial(knowledge.save, folder))
         models = []
         for number, (domain, own) in enumerate(by_model.items()):
             outcome = _train_model(own, config, knowledge, device, model_folder(folder, number), _named(report, domain))
             models.append({"domain": domain, **outcome})
-        report(Progress("Loading the saved model"))
-        resolver = open_models(folder, config, list(by_model), knowledge, device)
-        metrics = {
-            "variant": config.variant,
-            "notes": list(dict.fromkeys(notes)),
-            "knowledge": known,
-            **_summary(models, examples["train"]),
-            **{split: _evaluate(resolver, examples[split], f"Scoring {split}", report) for split in ("dev", "test")},
-            "seconds": time.monotonic() - started,
-            "cpu_seconds": time.process_time() - cpu_started,
-        }
-        machine = {"device": device, "threads": torch.get_num_threads()}
-        write_json(folder / MANIFEST, manifest | machine | {"domains": list(by_model), "metrics": metrics})
+        metrics = {"variant": config.variant, "notes": list(dict.fromkeys(notes)), "knowledge": known}
+        metrics |= _summary(models, examples["train"])
+        metrics |= on_main(lambda: _held_out(folder, config, list(by_model), knowledge, device, examples, report))
+        metrics |= on_main(lambda: {"seconds": time.monotonic() - started, "cpu_seconds": time.process_time() - cpu})
+        machine = {"device": device, "threads": torch.get_num_threads(), "processes": process_count()}
+        finished = manifest | machine | {"domains": list(by_model), "metrics": metrics}
+        on_main(partial(write_json, folder / MANIFEST, finished))
     return metrics
 
 
@@ -101,6 +97,20 @@ def check_requirements(config: PairConfig) -> None:
         check_encoder(config.encoder)
     elif method == "word vectors":
         check_vectors(config.vectors)
+
+
+def _held_out(
+    folder: Path,
+    config: PairConfig,
+    domains: list[str | None],
+    knowledge: Knowledge,
+    device: str,
+    examples: Examples,
+    report: OnProgress,
+) -> dict[str, Any]:
+    report(Progress("Loading the saved model"))
+    resolver = open_models(folder, config, domains, knowledge, device)
+    return {split: _evaluate(resolver, examples[split], f"Scoring {split}", report) for split in ("dev", "test")}
 
 
 def _evaluate(resolver: Resolver, examples: Sequence[Example], phase: str, report: OnProgress) -> dict[str, Any] | None:
@@ -166,20 +176,24 @@ def _named(report: OnProgress, domain: str | None) -> OnProgress:
 def _train_model(
     examples: Examples, config: PairConfig, knowledge: Knowledge, device: str, folder: Path, report: OnProgress
 ) -> dict[str, Any]:
-    if not (folder / OUTCOME).exists():
+    if not on_main((folder / OUTCOME).exists):
         dev = examples["dev"] if has_enough_labels(examples["dev"]) else []
-        labels = labels_of(dev)
         if VARIANTS[config.variant].method == "trees":
-            trees = TreeScorer.fit(examples["train"], knowledge, config.seed, report)
-            trees.save(folder)
-            position, scores = Position(), [score for own in trees.score(dev, explain=False) for score, _ in own]
+            on_main(partial(_fit_trees, examples["train"], dev, config, knowledge, folder, report))
         else:
-            position, scores, labels = _fit_network(examples["train"], dev, config, knowledge, device, folder, report)
-        calibration = asdict(calibrate(scores, labels) if dev else Calibration())
-        outcome = {"epoch": position.best_epoch, "calibration": calibration, "history": position.history}
-        write_json(folder / OUTCOME, outcome)
-    (folder / CHECKPOINT).unlink(missing_ok=True)
-    return json.loads((folder / OUTCOME).read_bytes())
+            _fit_network(examples["train"], dev, config, knowledge, device, folder, report)
+    on_main(partial((folder / CHECKPOINT).unlink, missing_ok=True))
+    return json.loads(on_main((folder / OUTCOME).read_bytes))
+
+
+def _fit_trees(
+    train: list[Example], dev: list[Example], config: PairConfig, knowledge: Knowledge, folder: Path, report: OnProgress
+) -> None:
+    trees = TreeScorer.fit(train, knowledge, config.seed, report)
+    trees.save(folder)
+    _write_outcome(
+        folder, Position(), [score for own in trees.score(dev, explain=False) for score, _ in own], labels_of(dev)
+    )
 
 
 def _fit_network(
@@ -190,8 +204,7 @@ def _fit_network(
     device: str,
     folder: Path,
     report: OnProgress,
-) -> tuple[Position, list[float], list[int]]:
-    """Saves the best epoch's model, and gives its scores on dev with their labels."""
+) -> None:
     report(Progress("Loading the encoder, which is downloaded on first use"))
     torch.manual_seed(config.seed)
     scorer = NeuralScorer(config, knowledge, device)
@@ -199,5 +212,12 @@ def _fit_network(
     schedule = Schedule(**{setting.name: getattr(config, setting.name) for setting in fields(Schedule)})
     position = fit(objective, schedule, device, folder / CHECKPOINT, report)
     report(Progress("Saving the model"))
-    scorer.save(folder)
-    return position, *objective.final_scores()
+    on_main(partial(scorer.save, folder))
+    on_main(lambda: _write_outcome(folder, position, *objective.final_scores()))
+
+
+def _write_outcome(folder: Path, position: Position, dev_scores: list[float], dev_labels: list[int]) -> None:
+    calibration = asdict(calibrate(dev_scores, dev_labels) if dev_labels else Calibration())
+    write_json(
+        folder / OUTCOME, {"epoch": position.best_epoch, "calibration": calibration, "history": position.history}
+    )
