@@ -1,12 +1,13 @@
 """Stored documents, read back with their pairs and everyone's judgements. Callers have checked the right to."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict, namedtuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, cast
+from functools import cache
+from typing import Any, TypeVar, cast
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, exists, or_, select
 
 from annotations.storage.tables import AccountRow, AdjudicationRow, DocumentRow, JudgementRow, PairRow, ParseRow
@@ -23,12 +24,14 @@ from core.documents import (
     Split,
 )
 from core.errors import InputError
+from core.formats.decoding import storable
 from core.formats.native import chain_from_record, from_record
 from core.parses import Parse
 
 Spans = tuple[Span, Span]
 
 _BATCH = 200
+_Item = TypeVar("_Item")
 
 WAS_JUDGED = or_(
     exists().where(col(JudgementRow.document_id) == DocumentRow.id),
@@ -48,6 +51,11 @@ class StoredDocument:
     pair_ids: Mapping[Spans, int]
 
 
+def in_project(project_id: Any) -> ColumnElement[bool]:
+    """For a query about few documents. The addition keeps SQLite from starting at all of the project's."""
+    return col(DocumentRow.project_id) + 0 == project_id
+
+
 def iso_time(seconds: float) -> str:
     """One fixed width and zone, so that these strings sort as the times do."""
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds")
@@ -55,14 +63,39 @@ def iso_time(seconds: float) -> str:
 
 def stored_documents(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> Iterator[StoredDocument]:
     """In import order, a batch at a time."""
-    ours = select(DocumentRow.id).where(DocumentRow.project_id == project_id, *conditions)
-    ids = session.exec(ours.order_by(col(DocumentRow.id))).all()
-    for start in range(0, len(ids), _BATCH):
-        yield from _batch(session, ids[start : start + _BATCH])
+    for ids in batches(document_ids(session, project_id, *conditions)):
+        yield from documents_by_id(session, ids)
+
+
+def document_ids(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> list[int]:
+    return sorted(session.exec(select(DocumentRow.id).where(DocumentRow.project_id == project_id, *conditions)))
+
+
+def ids_in_project(session: Session, project_id: int, ids: Iterable[int]) -> list[int]:
+    """Those of them that are the project's, in import order."""
+    owners = select(DocumentRow.id, DocumentRow.project_id)
+    found = (session.exec(owners.where(col(DocumentRow.id).in_(batch))) for batch in batches(list(ids)))
+    return sorted({key for rows in found for key, owner in rows if owner == project_id})
+
+
+def named_ids(session: Session, project_id: int, names: Iterable[str]) -> dict[str, int]:
+    """Raises InputError for a name that the project does not have."""
+    wanted = list(dict.fromkeys(map(storable, names)))
+    ours = select(DocumentRow.name, DocumentRow.id).where(DocumentRow.project_id == project_id)
+    found: dict[str, int] = {}
+    for batch in batches(wanted):
+        found.update(session.exec(ours.where(col(DocumentRow.name).in_(batch))).all())
+    if missing := [name for name in wanted if name not in found]:
+        raise InputError(f"This project has no document {missing[0]!r}. Give ids as they were imported.")
+    return found
+
+
+def batches(items: Sequence[_Item], size: int = _BATCH) -> Iterator[Sequence[_Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def stored_document(session: Session, project_id: int, document_id: int) -> StoredDocument:
-    found = next(stored_documents(session, project_id, col(DocumentRow.id) == document_id), None)
+    found = next(documents_by_id(session, ids_in_project(session, project_id, [document_id])), None)
     if found is None:
         raise InputError("That document is not in this project.")
     return found
@@ -73,23 +106,27 @@ def stored_parse(session: Session, document_id: int, document: Document) -> Pars
     return Parse.from_record(document.text, record)
 
 
+def pair_spans(row: Any) -> Spans:
+    """Of a plain row of the pair table."""
+    return Span(row.mention_start, row.mention_end), Span(row.anaphor_start, row.anaphor_end)
+
+
 def read_chains(records: Sequence[dict[str, Any]], text: str) -> tuple[Chain, ...]:
     return tuple(chain_from_record(record, text) for record in records)
 
 
-def _batch(session: Session, ids: Sequence[int]) -> Iterator[StoredDocument]:
+def documents_by_id(session: Session, ids: Sequence[int]) -> Iterator[StoredDocument]:
+    """One batch, whatever its project. Ids of deleted documents are passed over."""
     pairs = _by_document(session, PairRow, ids)
     judgements = _by_document(session, JudgementRow, ids)
     adjudications = _by_document(session, AdjudicationRow, ids)
-    names = dict(session.exec(select(AccountRow.id, AccountRow.name)).all())
+    authors = {row.account_id for rows in (*judgements.values(), *adjudications.values()) for row in rows}
+    names = dict(session.exec(select(AccountRow.id, AccountRow.name).where(col(AccountRow.id).in_(authors))).all())
     query = select(DocumentRow.id, DocumentRow.split, DocumentRow.record).where(col(DocumentRow.id).in_(ids))
     for key, split, record in session.exec(query.order_by(col(DocumentRow.id))).all():
         imported = from_record(record)
         given = {pair.spans: pair for pair in imported.pairs}
-        spans = {
-            row.id: (Span(row.mention_start, row.mention_end), Span(row.anaphor_start, row.anaphor_end))
-            for row in pairs[key]
-        }
+        spans = {row.id: pair_spans(row) for row in pairs[key]}
         document = replace(
             imported,
             pairs=tuple(
@@ -102,12 +139,19 @@ def _batch(session: Session, ids: Sequence[int]) -> Iterator[StoredDocument]:
 
 
 def _by_document(session: Session, model: Any, ids: Sequence[int]) -> dict[int, list[Any]]:
-    """Plain rows, oldest first: they load several times faster than model objects."""
+    """Named tuples, oldest first: they load, and give up their fields, several times faster than model objects."""
+    query, as_tuple = _reader(model)
     found = defaultdict(list)
-    table = model.__table__
-    for row in session.connection().execute(table.select().where(table.c.document_id.in_(ids)).order_by(table.c.id)):
+    for row in map(as_tuple, session.connection().execute(query, {"ids": ids}).all()):
         found[row.document_id].append(row)
     return found
+
+
+@cache
+def _reader(model: Any) -> tuple[Any, Callable[[Any], Any]]:
+    table = model.__table__
+    query = table.select().where(table.c.document_id.in_(bindparam("ids", expanding=True))).order_by(table.c.id)
+    return query, namedtuple("Row", table.columns.keys())._make  # type: ignore[attr-defined]
 
 
 def _judgements(rows: list[Any], names: Mapping[int, str], spans: Mapping[int, Spans], text: str) -> dict[str, Any]:

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from annotations.knowledge import list_sources
-from annotations.labelling.adjudication import cases
-from annotations.labelling.progress import project_progress
+from annotations.labelling.adjudication import workload
+from annotations.labelling.progress import ProjectProgress
 from annotations.people.rights import Member
 from annotations.runs import list_runs
-from annotations.training import gold_documents
+from annotations.training import check_labels
 from core.errors import InputError
-from core.models.pairs.datasets import check_trainable
+from core.models.pairs.config import PairConfig
 
 
 class Step(NamedTuple):
@@ -17,19 +17,18 @@ class Step(NamedTuple):
     page: str | None
 
 
-def next_step(member: Member) -> Step:
-    progress = project_progress(member)
+def next_step(member: Member, progress: ProjectProgress) -> Step:
     label = Step("label the documents that are waiting.", "Annotate")
     if not member.can("adjudicator"):
         return label if progress.passes_done < progress.passes_wanted else Step("wait for more documents.", None)
     if not progress.documents:
         return Step("import reviews or threads.", "Data")
-    if disputed := sum(case.needs_decision for case in cases(member)):
+    if disputed := workload(member).disputed:
         return Step(f"settle the disagreements. Documents that have some: {disputed:,}.", "Adjudicate")
     if list_runs(member):
         return Step("see where the model fails, then label more of what it gets wrong.", "Errors")
     try:
-        check_trainable(gold_documents(member))
+        check_labels(member, progress.domains, PairConfig())
     except InputError:
         return label
     if not list_sources(member).mined:

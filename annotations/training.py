@@ -1,64 +1,73 @@
 """Asking for a training run: check the labels, freeze them in a snapshot, and queue the job."""
 
+import gzip
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlmodel import col, func, select
 
-from annotations.documents import HAS_LABELS, stored_documents
+from annotations import documents
+from annotations.documents import HAS_LABELS
 from annotations.jobs.requests import submit
 from annotations.knowledge import list_edits, read_cutoff, source_rows
 from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import gold_document, without_histories
+from annotations.labelling.gold_counts import split_sizes
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
 from annotations.storage.tables import DocumentRow, SnapshotRow
 from core.documents import Document
 from core.errors import NotAllowedError
-from core.formats.native import to_record
 from core.formats.writing import write_documents
 from core.knowledge.ranking import Cutoff
 from core.models.pairs.config import ENCODERS, PairConfig
-from core.models.pairs.datasets import check_trainable
+from core.models.pairs.datasets import check_trainable, require_labels
 from core.models.pairs.variants import VARIANTS
 
 SNAPSHOT_FILE = "documents.jsonl.gz"
 
-
-@dataclass(frozen=True)
-class SplitSize:
-    domain: str
-    split: str
-    documents: int
-    pairs: int
-    positive: int
+# Up to here the labels are read, to tell how dev will be chosen. Beyond, their counts must do.
+_FEW_DOCUMENTS, _FEW_PAIRS = 300, 5000
 
 
 def gold_documents(member: Member, domains: Collection[str] | None = None) -> list[Document]:
-    """The documents that have any gold, each with its split and only its labelled pairs."""
+    return list(stream_gold(member, domains))
+
+
+def stream_gold(
+    member: Member, domains: Collection[str] | None = None, document_ids: Iterable[int] | None = None
+) -> Iterator[Document]:
+    """The documents that have any gold, in import order, each with its split and only its labelled pairs."""
     conditions = [HAS_LABELS] if domains is None else [HAS_LABELS, col(DocumentRow.domain).in_(domains)]
     with member.reading("adjudicator") as session:
         needs_review = campaign_of(session, member.project_id).needs_review
-        documents = (
-            gold_document(stored, needs_review) for stored in stored_documents(session, member.project_id, *conditions)
-        )
-        return [
-            replace(without_histories(document), pairs=tuple(pair for pair in document.pairs if pair.label is not None))
-            for document in documents
-            if document.is_labelled
-        ]
+        ids = documents.document_ids(session, member.project_id, *conditions)
+        for batch in documents.batches(ids if document_ids is None else sorted(set(document_ids).intersection(ids))):
+            for stored in documents.documents_by_id(session, batch):
+                if (document := gold_document(stored, needs_review)).is_labelled:
+                    labelled = tuple(pair for pair in document.pairs if pair.label is not None)
+                    yield replace(without_histories(document), pairs=labelled)
 
 
-def split_sizes(documents: Iterable[Document]) -> list[SplitSize]:
-    sizes: dict[tuple[str, str], Counter[str]] = {}
-    for document in documents:
-        size = sizes.setdefault((document.domain_name, document.split or "train"), Counter())
-        size.update(documents=1, pairs=len(document.pairs), positive=sum(pair.label == 1 for pair in document.pairs))
-    return [SplitSize(domain, split, **size) for (domain, split), size in sorted(sizes.items())]
+def check_labels(member: Member, domains: Collection[str], config: PairConfig) -> list[str]:
+    """Raises InputError on too few labels. Returns what the user should know about a small set of them."""
+    sizes = [size for size in split_sizes(member) if size.domain in domains]
+    if sum(size.documents for size in sizes) <= _FEW_DOCUMENTS and sum(size.pairs for size in sizes) <= _FEW_PAIRS:
+        return check_trainable(stream_gold(member, domains), config)
+    if VARIANTS[config.variant].method != "rules":
+        labels: dict[str | None, Counter[str]] = defaultdict(Counter)
+        for size in sizes:
+            own = labels[size.domain if config.per_domain else None]
+            if size.split == "train" or config.split == "paper":
+                own.update(yes=size.positive, no=size.pairs - size.positive)
+        for domain, own in labels.items():
+            require_labels(own["yes"], own["no"], domain)
+    return []
 
 
 def start_training(
@@ -70,13 +79,12 @@ def start_training(
     """
     if any(_names_a_model(config) for config in configs) and not member.can("admin"):
         raise NotAllowedError("Only an admin can name a model or a path on the server. Choose a listed encoder.")
-    documents = gold_documents(member, domains)
     for config in configs:
-        check_trainable(documents, config)
-    snapshot, filtering = _freeze(member, documents), asdict(cutoff or read_cutoff(member))
+        check_labels(member, domains, config)
+    snapshot, filtering = freeze(member, stream_gold(member, domains)), asdict(cutoff or read_cutoff(member))
     shared = {
         "snapshot_id": snapshot.id,
-        "knowledge": _knowledge_key(member, snapshot, filtering),
+        "knowledge": knowledge_key(member, snapshot, filtering),
         "cutoff": filtering,
         "domains": sorted(domains),
     }
@@ -86,6 +94,37 @@ def start_training(
     ]
 
 
+def freeze(member: Member, labelled: Iterable[Document]) -> SnapshotRow:
+    """The snapshot of these documents: a new one, unless the project has one with the same content."""
+    member.require("adjudicator")
+    key, artefacts = artefact_key(member, "snapshots", secrets.token_hex(8)), member.workspace.artefacts
+    snapshot = None
+    try:
+        path = artefacts.draft(key) / SNAPSHOT_FILE
+        write_documents(labelled, path)
+        with gzip.open(path) as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        artefacts.publish(key)
+        with member.writing("adjudicator") as session:
+            same = session.exec(select(SnapshotRow).filter_by(project_id=member.project_id, digest=digest)).first()
+            session.add(row := same or SnapshotRow(project_id=member.project_id, digest=digest, artefact=key))
+        snapshot = row
+        return snapshot
+    finally:
+        if snapshot is None or snapshot.artefact != key:
+            artefacts.delete(key)
+
+
+def knowledge_key(member: Member, snapshot: SnapshotRow, cutoff: dict[str, Any]) -> str:
+    """Named after all that it is built from, so that the runs of a comparison share it and mine only once."""
+    with member.reading("adjudicator") as session:
+        bases = [row.artefact for row in source_rows(session, member.project_id) if row.kind != "mined"]
+        count = session.exec(select(func.count()).where(DocumentRow.project_id == member.project_id)).one()
+    inputs = [snapshot.digest, bases, count, cutoff, list(map(asdict, list_edits(member)))]
+    digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]
+    return artefact_key(member, "knowledge", digest)
+
+
 def _names_a_model(config: PairConfig) -> bool:
     return config.encoder not in ENCODERS or config.vectors != PairConfig().vectors
 
@@ -93,29 +132,3 @@ def _names_a_model(config: PairConfig) -> bool:
 def _title(config: PairConfig, domains: Collection[str]) -> str:
     data = ", ".join(sorted(domains)) if len(domains) < 4 else f"{len(domains)} domains"
     return f"{VARIANTS[config.variant].title} on {data}"
-
-
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def _freeze(member: Member, documents: list[Document]) -> SnapshotRow:
-    digest, artefacts = _digest(list(map(to_record, documents))), member.workspace.artefacts
-    key = artefact_key(member, "snapshots", digest)
-    with member.writing("adjudicator") as session:
-        same = select(SnapshotRow).where(SnapshotRow.project_id == member.project_id, SnapshotRow.digest == digest)
-        snapshot = session.exec(same).first()
-        if snapshot is None:
-            write_documents(documents, artefacts.draft(key) / SNAPSHOT_FILE)
-            artefacts.publish(key)
-            session.add(snapshot := SnapshotRow(project_id=member.project_id, digest=digest, artefact=key))
-    return snapshot
-
-
-def _knowledge_key(member: Member, snapshot: SnapshotRow, cutoff: dict[str, Any]) -> str:
-    """Named after all that it is built from, so that the runs of a comparison share it and mine only once."""
-    with member.reading("adjudicator") as session:
-        bases = [row.artefact for row in source_rows(session, member.project_id) if row.kind != "mined"]
-        count = session.exec(select(func.count()).where(DocumentRow.project_id == member.project_id)).one()
-    inputs = [snapshot.digest, bases, count, cutoff, list(map(asdict, list_edits(member)))]
-    return artefact_key(member, "knowledge", _digest(inputs))

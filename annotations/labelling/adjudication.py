@@ -1,77 +1,45 @@
 """What needs a decision, making decisions, and their history."""
 
-import hashlib
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-from sqlmodel import Session, col, exists, or_
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, or_, select
 
-from annotations.documents import (
-    WAS_JUDGED,
-    Spans,
-    StoredDocument,
-    stored_document,
-    stored_documents,
-    stored_parse,
-)
-from annotations.labelling.gold import NEEDS_DECISION, Gold, derive_gold, entities
+from annotations import documents
+from annotations.documents import WAS_JUDGED, Spans, StoredDocument, in_project, stored_document, stored_parse
+from annotations.labelling.case import Case, read_cases
+from annotations.labelling.gold import entities
 from annotations.labelling.judgements import checked_chains
-from annotations.labelling.referrals import IS_REFERRED, open_referrals
+from annotations.labelling.referrals import IS_REFERRED
+from annotations.labelling.summaries import read_tallies, refresh_summaries, summarised
 from annotations.labelling.tasks import editor_for_browser, text_for_browser, with_proposals
 from annotations.people.rights import Member
-from annotations.storage.tables import AdjudicationRow, DocumentRow
+from annotations.storage.tables import AdjudicationRow, DocumentRow, SummaryRow
 from annotations.typed_text import required
 from core.documents import Adjudication, Chain, ChainAdjudication, Document
 from core.errors import InputError
 from core.formats.native import chain_to_record
-from core.links import labels_from_chains, partial_chains
+from core.links import labels_from_chains
 
+Listing = Literal["open_pairs", "judged"]
+
+HISTORY_DOCUMENTS = 100
+_HISTORY_ROWS = 20_000
 _REASON_LIMIT = 5000
+# Few at a time, so that annotators never wait long.
+_ACCEPTED_AT_ONCE = 10
 
 
-@dataclass(frozen=True)
-class Case:
-    """One document before the adjudicator. `referrals` say who sent a pair back, and why."""
+class Workload(NamedTuple):
+    """`judged` and `disputed` count documents."""
 
-    id: int
-    document: Document
-    gold: Gold
-    referrals: Mapping[Spans, str] = field(default_factory=dict)
-
-    @property
-    def needs_decision(self) -> bool:
-        return bool(self.gold.open_pairs) or self.gold.chain_status in NEEDS_DECISION
-
-    @property
-    def unanimous_pairs(self) -> list[Spans]:
-        return [spans for spans, state in self.gold.pairs.items() if state.status == "unanimous"]
-
-    @property
-    def versions(self) -> dict[str, tuple[Chain, ...]]:
-        """Each annotator's finished chains or, failing those, the partial chains that their pair answers give."""
-        links: dict[str, list[Spans]] = {}
-        for spans, state in self.gold.pairs.items():
-            for annotator, judgement in state.answers.items():
-                links.setdefault(annotator, []).extend([spans] * (judgement.answer == "yes"))
-        partial = {annotator: partial_chains(found) for annotator, found in links.items()}
-        return dict(sorted((partial | dict(self.gold.versions)).items()))
-
-    def alias(self, annotator: str) -> str:
-        """A stand-in for a name. The numbers fall differently in each document, so they do not give a person away."""
-        names = sorted(self.versions, key=lambda name: hashlib.sha256(f"{self.id} {name}".encode()).digest())
-        return f"Annotator {names.index(annotator) + 1}"
-
-    @property
-    def majority(self) -> tuple[Chain, ...]:
-        """The chains that follow from gold labels and, where there is none, from more yes than no."""
-        links = []
-        for spans, state in self.gold.pairs.items():
-            answers = [judgement.answer for judgement in state.answers.values()]
-            if answers.count("yes") > answers.count("no") if state.label is None else state.label:
-                links.append(spans)
-        return partial_chains(links)
+    judged: int = 0
+    disputed: int = 0
+    open_pairs: int = 0
+    unanimous_pairs: int = 0
 
 
 @dataclass(frozen=True)
@@ -82,12 +50,27 @@ class Decision:
     stands: bool
 
 
-def cases(member: Member) -> list[Case]:
-    """Every document that someone has judged or sent back."""
+def workload(member: Member) -> Workload:
+    member.require("adjudicator")
+    return Workload(**{name: count for (name,), count in read_tallies(member, "workload")["workload"].items()})
+
+
+def listed_documents(member: Member, listing: Listing, name_part: str = "") -> list[int]:
+    """The ids of the documents that have open pairs, or that were judged. Those that need a decision come first."""
+    member.require("adjudicator")
+    conditions: list[ColumnElement[bool]] = [getattr(SummaryRow, listing) > 0]
+    rows = summarised(member, [SummaryRow.document_id, SummaryRow.disputed], conditions, name_part)
+    return [key for key, _ in sorted(rows, key=lambda row: not row.disputed)]
+
+
+def cases(member: Member, document_ids: Iterable[int] | None = None) -> list[Case]:
+    """Those documents in import order, or else every one that someone has judged or sent back."""
     with member.reading("adjudicator") as session:
-        referrals = open_referrals(session, member.project_id)
-        found = stored_documents(session, member.project_id, or_(WAS_JUDGED, IS_REFERRED))
-        return [_case(stored, referrals) for stored in found]
+        if document_ids is None:
+            ids = documents.document_ids(session, member.project_id, or_(WAS_JUDGED, IS_REFERRED))
+        else:
+            ids = documents.ids_in_project(session, member.project_id, document_ids)
+        return [case for _, case in read_cases(session, ids)]
 
 
 def decide_pair(member: Member, case: Case, spans: Spans, label: int, reason: str) -> None:
@@ -119,26 +102,27 @@ def decide_chains(member: Member, case: Case, records: Sequence[dict[str, Any]],
 
 def accept_unanimous(member: Member) -> int:
     """Turn every undisputed label into a decision. Returns how many pairs that was."""
+    member.require("adjudicator")
+    ids = [key for (key,) in summarised(member, [SummaryRow.document_id], [col(SummaryRow.unanimous_pairs) > 0])]
     accepted = 0
-    for document_id in [case.id for case in cases(member) if case.unanimous_pairs]:
-        with member.writing("adjudicator") as session:  # One document at a time, so that annotators never wait long.
-            stored = stored_document(session, member.project_id, document_id)
-            gold = _case(stored, open_referrals(session, member.project_id)).gold
-            unanimous = {at: state.label for at, state in gold.pairs.items() if state.status == "unanimous"}
-            labels = {spans: label for spans, label in unanimous.items() if label is not None}
-            chains = gold.chains if gold.chain_status == "unanimous" else None
-            _record(session, member, stored, "Accepted in bulk: nobody disagreed.", labels, chains)
-            accepted += len(labels)
+    for batch in documents.batches(ids, _ACCEPTED_AT_ONCE):
+        with member.writing("adjudicator") as session:
+            for stored, case in list(read_cases(session, batch)):
+                labels = {spans: int(bool(case.gold.pairs[spans].label)) for spans in case.unanimous_pairs}
+                chains = case.gold.chains if case.gold.chain_status == "unanimous" else None
+                _record(session, member, stored, "Accepted in bulk: nobody disagreed.", labels, chains)
+                accepted += len(labels)
+        refresh_summaries(member)
     return accepted
 
 
 def history(member: Member) -> list[Decision]:
-    """Newest first. The pair decisions that a document's chains brought with them are not listed apart."""
-    decided = exists().where(col(AdjudicationRow.document_id) == DocumentRow.id)
-    decisions = []
+    """On the documents last decided, newest first. Pair decisions that came with chains are not listed apart."""
+    ours = select(AdjudicationRow.document_id).join(DocumentRow).where(in_project(member.project_id))
     with member.reading("adjudicator") as session:
-        for stored in stored_documents(session, member.project_id, decided):
-            decisions += _decisions(_case(stored, {}))
+        latest = dict.fromkeys(session.exec(ours.order_by(col(AdjudicationRow.created).desc()).limit(_HISTORY_ROWS)))
+        found = read_cases(session, list(latest)[:HISTORY_DOCUMENTS])
+        decisions = [decision for _, case in found for decision in _decisions(case)]
     return sorted(decisions, key=lambda decision: decision.made.time or "", reverse=True)
 
 
@@ -158,12 +142,6 @@ def _decisions(case: Case) -> list[Decision]:
             stands = made is latest[spans] and gold.pairs[spans].status == "adjudicated"
             found.append(Decision(document, case.id, made, stands))
     return found
-
-
-def _case(stored: StoredDocument, referrals: Mapping[str, Mapping[Spans, str]]) -> Case:
-    gold, own = derive_gold(stored.document), referrals.get(stored.document.id, {})
-    doubted = {at: replace(gold.pairs[at], status="sent back") for at in own if at not in gold.open_pairs}
-    return Case(stored.id, stored.document, replace(gold, pairs={**gold.pairs, **doubted}), own)
 
 
 def _unchanged(session: Session, member: Member, case: Case, spans: Spans | None = None) -> StoredDocument:

@@ -4,7 +4,7 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, Integer, bindparam
 from sqlmodel import Session, and_, case, col, func, select, update
 
 from annotations.people.rights import Member
@@ -17,6 +17,17 @@ FINISHED_BY = (
     .where(AssignmentRow.document_id == DocumentRow.id, col(AssignmentRow.finished), ~col(AssignmentRow.is_check))
     .scalar_subquery()
 )
+# How many should, given a campaign's `overlap_values`.
+WANTED = case((col(DocumentRow.draw) < bindparam("overlap"), bindparam("annotators", type_=Integer)), else_=1)
+
+# Built once, because they run for every label and building a query costs more than running it.
+_REFRESH_OPEN = (
+    update(DocumentRow)
+    .where(col(DocumentRow.is_open) != and_(col(DocumentRow.for_labelling), WANTED > FINISHED_BY))
+    .values(is_open=~col(DocumentRow.is_open))
+)
+_REFRESH_ONE = _REFRESH_OPEN.where(col(DocumentRow.id) == bindparam("document"))
+_SETTINGS = select(ProjectRow.campaign).where(ProjectRow.id == bindparam("project"))
 
 
 def _default_guidelines(name: str) -> Any:
@@ -45,13 +56,12 @@ class Campaign(BaseModel):
         return self.hints or self.order == "uncertainty"
 
     @property
-    def wanted(self) -> ColumnElement[int]:
-        """How many people should label a document."""
-        return case((col(DocumentRow.draw) < self.overlap, self.annotators), else_=1)
+    def overlap_values(self) -> dict[str, Any]:
+        return {"overlap": self.overlap, "annotators": self.annotators}
 
 
 def campaign_of(session: Session, project_id: int) -> Campaign:
-    return Campaign.model_validate(session.get_one(ProjectRow, project_id).campaign)
+    return Campaign.model_validate(session.connection().execute(_SETTINGS, {"project": project_id}).scalar_one())
 
 
 def read_campaign(member: Member) -> Campaign:
@@ -79,13 +89,17 @@ def change_campaign(member: Member, **changes: Any) -> Campaign:
 
 def refresh_open(session: Session, campaign: Campaign, which: ColumnElement[bool]) -> None:
     """Call after anything that changes how many people have finished a document, or how many should."""
-    is_open = and_(col(DocumentRow.for_labelling), campaign.wanted > FINISHED_BY)
-    session.exec(update(DocumentRow).where(which).values(is_open=is_open).execution_options(synchronize_session=False))
+    session.flush()
+    session.connection().execute(_REFRESH_OPEN.where(which), campaign.overlap_values)
+
+
+def refresh_one_open(session: Session, campaign: Campaign, document_id: int) -> None:
+    session.connection().execute(_REFRESH_ONE, campaign.overlap_values | {"document": document_id})
 
 
 def reset_priorities(session: Session, campaign: Campaign, which: ColumnElement[bool]) -> None:
     """Import order, or else a random one, which a model's ranking then replaces for training documents."""
-    priority = 0.0 if campaign.order == "imported" else col(DocumentRow.shuffle)
+    priority = col(DocumentRow.id) if campaign.order == "imported" else col(DocumentRow.shuffle)
     session.exec(
         update(DocumentRow).where(which).values(priority=priority).execution_options(synchronize_session=False)
     )

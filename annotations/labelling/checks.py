@@ -1,41 +1,39 @@
 """Check items: documents with known answers, slipped into each annotator's queue."""
 
 from collections.abc import Collection
+from typing import Any
 
-from sqlmodel import col, select, update
+from sqlmodel import col, update
 
-from annotations.documents import HAS_LABELS, stored_documents
-from annotations.labelling.gold import derive_gold
+from annotations.labelling.summaries import summarised
 from annotations.people.rights import Member
-from annotations.storage.tables import DocumentRow
+from annotations.storage.tables import DocumentRow, SummaryRow
 from core.errors import InputError
 
+MOST_OFFERED = 500
 
-def possible_checks(member: Member) -> dict[int, str]:
-    """The documents whose every pair has an imported or adjudicated label."""
-    with member.reading("admin") as session:
-        return {
-            stored.id: stored.document.id
-            for stored in stored_documents(session, member.project_id, HAS_LABELS)
-            if {state.status for state in derive_gold(stored.document).pairs.values()} <= {"imported", "adjudicated"}
-            and stored.pair_ids
-        }
+_IS_KNOWN = col(SummaryRow.known) > 0
 
 
-def chosen_checks(member: Member) -> list[int]:
-    with member.reading("admin") as session:
-        return list(
-            session.exec(
-                select(DocumentRow.id).where(DocumentRow.project_id == member.project_id, col(DocumentRow.is_check))
-            )
-        )
+def possible_checks(member: Member, name_part: str = "") -> dict[int, str]:
+    """The first documents whose every pair has an imported or adjudicated label."""
+    return _known(member, name_part=name_part, limit=MOST_OFFERED)
+
+
+def chosen_checks(member: Member) -> dict[int, str]:
+    return _known(member, col(DocumentRow.is_check))
 
 
 def choose_checks(member: Member, document_ids: Collection[int]) -> None:
-    if not possible_checks(member).keys() >= set(document_ids):
+    if _known(member, col(SummaryRow.document_id).in_(document_ids)).keys() != set(document_ids):
         raise InputError("A check item needs an imported or adjudicated label for every pair.")
     with member.writing("admin") as session:
-        ours = update(DocumentRow).where(col(DocumentRow.project_id) == member.project_id)
-        session.exec(
-            ours.values(is_check=col(DocumentRow.id).in_(document_ids)).execution_options(synchronize_session=False)
-        )
+        ours = update(DocumentRow).filter_by(project_id=member.project_id).execution_options(synchronize_session=False)
+        session.exec(ours.filter_by(is_check=True).values(is_check=False))
+        session.exec(ours.where(col(DocumentRow.id).in_(document_ids)).values(is_check=True))
+
+
+def _known(member: Member, *conditions: Any, name_part: str = "", limit: int | None = None) -> dict[int, str]:
+    member.require("admin")
+    rows = summarised(member, [DocumentRow.id, DocumentRow.name], [_IS_KNOWN, *conditions], name_part, limit)
+    return dict(map(tuple, rows))

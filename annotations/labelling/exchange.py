@@ -43,7 +43,7 @@ def exchange(member: Member, request: Exchange) -> dict[str, Any]:
         document_id = _wanted(session, member, campaign, request, held)
     task = None
     if document_id is not None:
-        with member.reading("annotator") as session:
+        with member.workspace.reading() as session:
             task = build_task(session, member, campaign, document_id, request.editing)
     return {"refused": refused, "notices": list(filter(None, notices)), "held": held, "task": task}
 

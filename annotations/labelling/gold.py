@@ -1,4 +1,4 @@
-"""Gold, derived from imported labels, judgements and adjudications. It is never stored, so it is never stale."""
+"""Gold, derived from imported labels, judgements and adjudications. Only counts of it are stored."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -3,16 +3,20 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
-from sqlmodel import Session, case, col, exists, func, select
+from sqlmodel import Session, case, col, func, or_, select
 
-from annotations.labelling.campaign import FINISHED_BY, campaign_of
+from annotations.documents import in_project
+from annotations.labelling.campaign import WANTED, campaign_of
+from annotations.labelling.summaries import read_tallies
 from annotations.people.rights import Member
-from annotations.storage.tables import AccountRow, AssignmentRow, DocumentRow, JudgementRow, PairRow
+from annotations.storage.tables import AccountRow, AssignmentRow, BookmarkRow, DocumentRow, JudgementRow, SummaryRow
 
 _PACE_SAMPLE = 500
 # A longer gap between two labels is a break, not work.
 _BREAK_SECONDS = 120
+_OPEN_AND_FINISHED = (col(DocumentRow.is_open), col(AssignmentRow.finished))
 
 
 @dataclass(frozen=True)
@@ -38,64 +42,88 @@ class PersonProgress:
     minutes_left: float | None
 
 
-def project_progress(member: Member) -> ProjectProgress:
+def has_queue(member: Member) -> bool:
+    """Whether any document was imported to be labelled."""
+    queued = select(DocumentRow.id).filter_by(project_id=member.project_id, for_labelling=True)
     with member.reading("annotator") as session:
-        ours, wanted = DocumentRow.project_id == member.project_id, campaign_of(session, member.project_id).wanted
-        queued = select(
-            func.count(), func.sum(wanted), func.sum(case((wanted > FINISHED_BY, FINISHED_BY), else_=wanted))
+        return session.exec(queued.limit(1)).first() is not None
+
+
+def project_progress(member: Member) -> ProjectProgress:
+    sizes = read_tallies(member, "documents")["documents"]
+    with member.reading("annotator") as session:
+        ours, overlap = (
+            DocumentRow.project_id == member.project_id,
+            campaign_of(session, member.project_id).overlap_values,
         )
-        for_labelling, passes, done = session.exec(queued.where(ours, col(DocumentRow.for_labelling))).one()
-        groups = select(DocumentRow.domain, DocumentRow.came_labelled, func.count()).where(ours)
-        rows = session.exec(groups.group_by(DocumentRow.domain, col(DocumentRow.came_labelled))).all()
+        passes = select(func.count(), func.coalesce(func.sum(WANTED), 0)).where(ours).params(overlap)
+        for_labelling, all_passes = session.exec(passes.where(col(DocumentRow.for_labelling))).one()
+        _, of_open = session.exec(passes.where(col(DocumentRow.is_open))).one()
+        finished = select(func.count()).select_from(DocumentRow).join(AssignmentRow).where(ours, *_OPEN_AND_FINISHED)
+        done_of_open = session.exec(finished.where(~col(AssignmentRow.is_check))).one()
     return ProjectProgress(
-        documents=sum(count for _, _, count in rows),
-        came_labelled=sum(count for _, labelled, count in rows if labelled),
+        documents=sizes.total(),
+        came_labelled=sum(count for (_, labelled), count in sizes.items() if labelled),
         for_labelling=for_labelling,
-        passes_wanted=passes or 0,
-        passes_done=done or 0,
-        domains=sorted({domain for domain, _, _ in rows}),
+        passes_wanted=all_passes,
+        passes_done=all_passes - of_open + done_of_open,
+        domains=sorted({domain for domain, _ in sizes}),
     )
 
 
 def everyones_progress(member: Member) -> list[PersonProgress]:
-    with member.reading("adjudicator") as session:
-        people = _people(session, member.project_id)
-        return [_progress(session, member.project_id, key, name, len(people)) for key, name in people.items()]
+    member.require("adjudicator")
+    return _progress(member, is_own=False)
 
 
 def own_progress(member: Member) -> PersonProgress:
+    return _progress(member, is_own=True)[0]
+
+
+def _progress(member: Member, is_own: bool) -> list[PersonProgress]:
+    """Of those who have been handed a document or have labelled one."""
+    work = read_tallies(member, "work")["work"]
+    handed = select(BookmarkRow.account_id).where(BookmarkRow.project_id == member.project_id, BookmarkRow.served > 0)
+    begun = or_(col(AccountRow.id).in_(handed), col(AccountRow.name).in_({name for name, _ in work}))
     with member.reading("annotator") as session:
-        people = {member.person.id, *_people(session, member.project_id)}
-        return _progress(session, member.project_id, member.person.id, member.person.name, len(people))
+        people = dict(
+            session.exec(select(AccountRow.id, AccountRow.name).where(begun).order_by(AccountRow.name_key)).all()
+        )
+        shown = {member.person.id: member.person.name} if is_own else people
+        left = _pairs_left(session, member.project_id, people.keys() | shown.keys())
+        paces = {key: _pace(session, member.project_id, key) for key in shown}
+    return [
+        PersonProgress(
+            name, work[name, "documents"], work[name, "pairs"], pace := paces[key], pace and left[key] / pace
+        )
+        for key, name in shown.items()
+    ]
 
 
-def _people(session: Session, project_id: int) -> dict[int, str]:
-    """Those who have been handed a document."""
-    handed = select(AssignmentRow.account_id).join(DocumentRow).where(DocumentRow.project_id == project_id)
-    query = select(AccountRow.id, AccountRow.name).where(col(AccountRow.id).in_(handed)).order_by(AccountRow.name_key)
-    return dict(session.exec(query).all())
+def _pairs_left(session: Session, project_id: int, people: set[int]) -> dict[int, int]:
+    """An equal share of the answers still wanted, but no more than the pairs that each could still be given."""
+    size, overlap = col(SummaryRow.pairs), campaign_of(session, project_id).overlap_values
 
+    def over_documents(*columns: Any) -> Any:
+        sized = (
+            select(*columns).select_from(DocumentRow).join(SummaryRow, col(SummaryRow.document_id) == DocumentRow.id)
+        )
+        return sized.where(DocumentRow.project_id == project_id)
 
-def _progress(session: Session, project_id: int, account_id: int, name: str, people: int) -> PersonProgress:
-    ours = DocumentRow.project_id == project_id
-    done = (col(AssignmentRow.account_id) == account_id, col(AssignmentRow.finished))
-    documents = session.exec(select(func.count()).select_from(AssignmentRow).join(DocumentRow).where(ours, *done)).one()
-    theirs = (ours, JudgementRow.account_id == account_id)
-    answered = select(func.count(col(JudgementRow.pair_id).distinct())).join(DocumentRow).where(*theirs)
-    pace = _pace(session, project_id, account_id)
-
-    size = select(func.count()).where(PairRow.document_id == DocumentRow.id).scalar_subquery()
-    wanted = campaign_of(session, project_id).wanted - FINISHED_BY
-    not_by_them = ~exists().where(col(AssignmentRow.document_id) == DocumentRow.id, *done)
-    waiting = select(func.sum(size * wanted), func.sum(case((not_by_them, size), else_=0)))
-    for_everyone, for_them = session.exec(waiting.where(ours, col(DocumentRow.is_open))).one()
-    left = min(math.ceil(int(for_everyone or 0) / people), int(for_them or 0))
-    return PersonProgress(name, documents, session.exec(answered).one(), pace, pace and left / pace)
+    totals = over_documents(func.sum(size), func.sum(size * WANTED)).where(col(DocumentRow.is_open))
+    pairs, answers = (int(total or 0) for total in session.exec(totals, params=overlap).one())
+    counted = case((col(AssignmentRow.is_check), 0), else_=size)
+    finished = over_documents(AssignmentRow.account_id, func.sum(size), func.sum(counted))
+    finished = finished.join(AssignmentRow, col(AssignmentRow.document_id) == DocumentRow.id).where(*_OPEN_AND_FINISHED)
+    rows = session.exec(finished.group_by(AssignmentRow.account_id)).all()
+    had = {key: int(theirs) for key, theirs, _ in rows}
+    answers -= sum(int(given) for *_, given in rows)
+    return {key: min(math.ceil(answers / len(people)), pairs - had.get(key, 0)) for key in people}
 
 
 def _pace(session: Session, project_id: int, account_id: int) -> float | None:
     latest = select(JudgementRow.created, JudgementRow.pair_id).join(DocumentRow).order_by(col(JudgementRow.id).desc())
-    theirs = (DocumentRow.project_id == project_id, JudgementRow.account_id == account_id)
+    theirs = (in_project(project_id), JudgementRow.account_id == account_id)
     rows = session.exec(latest.where(*theirs).limit(_PACE_SAMPLE)).all()
     steps = [(later - earlier, pair_id) for (later, pair_id), (earlier, _) in pairwise(rows)]
     worked = [(seconds, pair_id) for seconds, pair_id in steps if 0 <= seconds < _BREAK_SECONDS]

@@ -1,11 +1,12 @@
 """A document as one annotator may see it: their own answers, and never anyone else's or gold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlalchemy import Row, bindparam
+from sqlmodel import Session, select
 
-from annotations.documents import Spans, read_chains, stored_parse
+from annotations.documents import Spans, pair_spans, read_chains, stored_parse
 from annotations.labelling.campaign import Campaign
 from annotations.labelling.gold import LABELS
 from annotations.people.rights import Member
@@ -16,22 +17,31 @@ from core.links import apply_label
 from core.mentions import propose_mentions
 from core.parses import Parse
 
+# Built once, because everyone waits for them when many finish a document at the same moment.
+_RECORD = select(DocumentRow.record).where(DocumentRow.id == bindparam("document"))
+_PAIRS = (
+    select(PairRow)
+    .where(PairRow.document_id == bindparam("document"))
+    .order_by("anaphor_start", "anaphor_end", "mention_start", "mention_end")
+)
+_OWN_HISTORY = select(JudgementRow).where(
+    JudgementRow.document_id == bindparam("document"), JudgementRow.account_id == bindparam("person")
+)
+_HINTS = select(SuggestionRow).join(PairRow).where(PairRow.document_id == bindparam("document"))
+
 
 def build_task(session: Session, member: Member, campaign: Campaign, document_id: int, editing: bool) -> dict[str, Any]:
     """As JSON for the browser. With `editing` it also has what the chain editor needs."""
-    document = from_record(session.exec(select(DocumentRow.record).where(DocumentRow.id == document_id)).one())
-    pairs = session.exec(select(PairRow).where(PairRow.document_id == document_id)).all()
-    mine = select(JudgementRow).where(
-        JudgementRow.document_id == document_id, JudgementRow.account_id == member.person.id
-    )
-    history = session.exec(mine.order_by(col(JudgementRow.id))).all()
+    connection, about = session.connection(), {"document": document_id, "person": member.person.id}
+    document = from_record(connection.execute(_RECORD, about).scalar_one())
+    pairs = {row.id: pair_spans(row) for row in connection.execute(_PAIRS, about).all()}
+    history = sorted(connection.execute(_OWN_HISTORY, about), key=lambda judgement: judgement.id)
     latest = {judgement.pair_id: judgement for judgement in history}
-    hints = _hints(session, document_id) if campaign.hints else {}
+    suggested = connection.execute(_HINTS, about).all() if campaign.hints else []
+    hints = {row.pair_id: {"label": row.label, "probability": row.probability} for row in suggested}
     task = {
         **text_for_browser(document_id, document),
-        "pairs": [
-            _pair(pair, latest.get(pair.id), hints.get(pair.id)) for pair in sorted(pairs, key=lambda p: p.spans[::-1])
-        ],
+        "pairs": [_pair(key, spans, latest.get(key), hints.get(key)) for key, spans in pairs.items()],
     }
     if editing:
         parse = stored_parse(session, document_id, document)
@@ -62,14 +72,8 @@ def with_proposals(document: Document, parse: Parse, chains: Sequence[Chain], pa
     return found
 
 
-def _hints(session: Session, document_id: int) -> dict[int, dict[str, Any]]:
-    rows = session.exec(select(SuggestionRow).join(PairRow).where(PairRow.document_id == document_id))
-    return {row.pair_id: {"label": row.label, "probability": row.probability} for row in rows}
-
-
-def _pair(pair: PairRow, judgement: JudgementRow | None, hint: dict[str, Any] | None) -> dict[str, Any]:
-    mention, anaphor = pair.spans
-    record: dict[str, Any] = {"id": pair.id, "mention": mention, "anaphor": anaphor, "hint": hint}
+def _pair(key: int, spans: Spans, judgement: Row[Any] | None, hint: dict[str, Any] | None) -> dict[str, Any]:
+    record: dict[str, Any] = {"id": key, "mention": spans[0], "anaphor": spans[1], "hint": hint}
     if judgement is not None:
         record |= {
             "answer": judgement.answer,
@@ -81,11 +85,10 @@ def _pair(pair: PairRow, judgement: JudgementRow | None, hint: dict[str, Any] | 
 
 
 def _own_chains(
-    document: Document, parse: Parse, pairs: Sequence[PairRow], history: Sequence[JudgementRow]
+    document: Document, parse: Parse, spans: Mapping[int, Spans], history: Sequence[Row[Any]]
 ) -> list[Chain]:
     """The annotator's last edit, or else the proposals, changed by the pair answers that they gave since."""
     edit = next((judgement for judgement in reversed(history) if judgement.chains is not None), None)
-    spans = {pair.id: pair.spans for pair in pairs}
     if edit is None:
         chains = with_proposals(document, parse, (), spans.values())
     else:

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from sqlalchemy import bindparam
+from sqlalchemy import Row, bindparam
 from sqlmodel import Session, col, or_, select
 
 from annotations.storage.tables import AccountRow, ApiTokenRow, MembershipRow, ProjectRow, SignInRow
@@ -18,13 +18,19 @@ Role = Literal["annotator", "adjudicator", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 # Built once, because they run for every label and building a query costs more than running it.
-SIGN_IN_HOLDER = (
+_SIGN_IN_HOLDER = (
     select(AccountRow)
     .join(SignInRow)
     .where(SignInRow.token_hash == bindparam("token_hash"), col(SignInRow.expires) > bindparam("now"))
 )
 _ROLE = select(MembershipRow.role).where(
     MembershipRow.project_id == bindparam("project"), MembershipRow.account_id == bindparam("person")
+)
+_TAKE_TURN = select(ProjectRow.id).where(ProjectRow.id == bindparam("project")).with_for_update(key_share=True)
+_ANY_ACCOUNT = (
+    select(AccountRow.id)
+    .where(or_(col(AccountRow.password_hash).is_not(None), col(AccountRow.oidc_subject).is_not(None)))
+    .limit(1)
 )
 
 
@@ -51,10 +57,10 @@ class Person:
             if session.get(ApiTokenRow, self.token_hash) is None:
                 raise NotAllowedError("This token has been revoked.")
             return session.get_one(AccountRow, self.id).is_admin or not has_accounts(session)
-        account = session.exec(SIGN_IN_HOLDER, params={"token_hash": self.token_hash, "now": time.time()}).first()
+        account = sign_in_holder(session, self.token_hash)
         if account is None or self.trust == "local":
             raise NotAllowedError("You are signed out. Reload the page and sign in.")
-        return account.is_admin
+        return bool(account.is_admin)
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,7 @@ class Member:
     def writing(self, role: Role) -> Iterator[Session]:
         with self.workspace.writing() as session:
             if not self.workspace.is_sqlite:  # Writers of one project take turns, as they do on SQLite.
-                session.get(ProjectRow, self.project_id, with_for_update={"key_share": True})
+                session.connection().execute(_TAKE_TURN, self.ids)
             self._require(session, role)
             yield session
 
@@ -101,7 +107,7 @@ class Member:
     def _require(self, session: Session, role: Role) -> None:
         if self.person.is_workspace_admin(session):
             return
-        own = session.exec(_ROLE, params=self.ids).first()
+        own = session.connection().scalar(_ROLE, self.ids)
         if own is None:
             raise NotAllowedError("You are not a member of this project. Ask its admin for an invitation.")
         if own not in ROLES[ROLES.index(role) :]:
@@ -110,5 +116,10 @@ class Member:
 
 def has_accounts(session: Session) -> bool:
     """Whether anyone can sign in. From then on everyone must."""
-    credentials = or_(col(AccountRow.password_hash).is_not(None), col(AccountRow.oidc_subject).is_not(None))
-    return session.exec(select(AccountRow.id).where(credentials).limit(1)).first() is not None
+    session.flush()
+    return session.connection().scalar(_ANY_ACCOUNT) is not None
+
+
+def sign_in_holder(session: Session, token_hash: str | None) -> Row[Any] | None:
+    """The columns of the account."""
+    return session.connection().execute(_SIGN_IN_HOLDER, {"token_hash": token_hash, "now": time.time()}).first()

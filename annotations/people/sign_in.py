@@ -5,13 +5,14 @@ import secrets
 import time
 from functools import cache
 from itertools import count
+from typing import Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlmodel import Session, col, delete, func, select
 
 from annotations.people.accounts import UNNAMED, account_named, can_sign_in, find_account, name_key
-from annotations.people.rights import SIGN_IN_HOLDER, Person, has_accounts
+from annotations.people.rights import Person, has_accounts, sign_in_holder
 from annotations.storage.tables import AccountRow, SignInAttemptRow, SignInRow
 from annotations.storage.workspace import Workspace
 from core.errors import NotAllowedError
@@ -30,7 +31,7 @@ def identify(workspace: Workspace, token: str | None, is_local: bool) -> Person 
     """Who holds this token. At the machine itself no token is needed until the workspace has accounts."""
     token_hash = hash_token(token or "")
     with workspace.reading() as session:
-        account = session.exec(SIGN_IN_HOLDER, params={"token_hash": token_hash, "now": time.time()}).first()
+        account: Any = sign_in_holder(session, token_hash)
         if (account and can_sign_in(account)) or has_accounts(session):
             return Person(workspace, account.id, account.name, "account", token_hash) if account else None
         if not is_local:

@@ -1,10 +1,13 @@
-"""The tables. Times are seconds since the epoch. A change here needs a migration; a test compares the two."""
+"""The tables. Times are seconds since the epoch. A change here needs a migration; a test compares the two.
+
+A backup copies the artefacts that a column named `artefact` points to.
+"""
 
 import secrets
 import time
 from typing import Any
 
-from sqlalchemy import JSON, CheckConstraint, Double, Index, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
 from core.documents import Span
@@ -17,6 +20,9 @@ SQLModel.metadata.naming_convention = {
     "ck": "ck_%(table_name)s_%(constraint_name)s",
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
 }
+
+# Or SQLite would give a deleted row's id out again, while browsers and summaries still know it.
+_FRESH_IDS = {"sqlite_autoincrement": True}
 
 
 def _part_of(table: str, **options: Any) -> Any:
@@ -34,6 +40,14 @@ def _now() -> Any:
 
 def _one_of(column: str, *values: str) -> CheckConstraint:
     return CheckConstraint(f"{column} IN ({', '.join(map(repr, values))})", name=column)
+
+
+def _index_where(name: str, condition: str, *columns: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
+def _zero() -> Any:
+    return Field(default=0, sa_column_kwargs={"server_default": "0"})
 
 
 class _Numbered(SQLModel):
@@ -59,6 +73,7 @@ class AccountRow(_Numbered, table=True):
     """Without a password or an OIDC subject it is only a name that labels are filed under."""
 
     __tablename__ = "account"
+    __table_args__ = (_FRESH_IDS,)
     name: str
     name_key: str = Field(unique=True)
     password_hash: str | None = None
@@ -120,12 +135,13 @@ class InvitationRow(_Numbered, table=True):
 
 
 class CorpusRow(_Numbered, table=True):
-    """One import. `report` is null until it has finished."""
+    """One import. `report` is null until it has finished. `job_id` is the job that does it, if any."""
 
     __tablename__ = "corpus"
     project_id: int = _part_of("project", index=True)
     name: str
     report: dict[str, Any] | None = _json(default=None)
+    job_id: int | None = None
     updated: float = _now()
 
 
@@ -141,9 +157,11 @@ class DocumentRow(_Numbered, table=True):
     __tablename__ = "document"
     __table_args__ = (
         UniqueConstraint("project_id", "name"),
-        Index("ix_document_queue", "project_id", "is_open", "priority", "id"),
+        Index("ix_document_queue", "project_id", "is_open", "priority", "id", "draw"),
+        Index("ix_document_wanted", "project_id", "for_labelling", "draw"),
         Index("ix_document_checks", "project_id", "is_check"),
         _one_of("split", "train", "dev", "test"),
+        _FRESH_IDS,
     )
     project_id: int | None = _part_of("project", default=None)
     corpus_id: int = _part_of("corpus", index=True)
@@ -153,7 +171,6 @@ class DocumentRow(_Numbered, table=True):
     split_given: bool
     text_hash: str
     conversation: str | None = None
-    record: dict[str, Any] = _json()
     came_labelled: bool
     for_labelling: bool
     draw: float = Field(sa_type=Double)
@@ -161,6 +178,45 @@ class DocumentRow(_Numbered, table=True):
     is_open: bool = False
     is_check: bool = False
     priority: float = Field(default=0.0, sa_type=Double)
+    record: dict[str, Any] = _json()  # Last, because SQLite reads through a long value to reach what follows it.
+
+
+class SummaryRow(SQLModel, table=True):
+    """What one document's derived gold adds up to. Triggers make the row, and count in `changes` what it has not seen.
+
+    It outlives its document until its `counts` have been taken off the tallies. `version` counts its rewrites.
+    `judged`, `disputed` and `known` (fit to be a check item) are 1 or 0. The columns from `genre` to `mentions` are
+    null without gold chains, and `unreviewed` is 1 if no adjudicator has accepted those.
+    """
+
+    __tablename__ = "summary"
+    __table_args__ = (_index_where("ix_summary_behind", "changes > 0", "corpus_id", "document_id"),)
+    document_id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    corpus_id: int = _part_of("corpus", index=True)
+    changes: int
+    version: int = _zero()
+    pairs: int = _zero()
+    judged: int = _zero()
+    disputed: int = _zero()
+    open_pairs: int = _zero()
+    unanimous_pairs: int = _zero()
+    known: int = _zero()
+    unreviewed: int = _zero()
+    genre: str | None = None
+    tokens: int | None = None
+    chains: int | None = None
+    mentions: int | None = None
+    counts: list[list[Any]] | None = _json(default=None)
+
+
+class TallyRow(SQLModel, table=True):
+    """The sum of one count over a corpus's summaries. `key` is a JSON list."""
+
+    __tablename__ = "tally"
+    corpus_id: int = _part_of("corpus", primary_key=True)
+    topic: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    value: int = Field(sa_type=BigInteger)
 
 
 class ParseRow(SQLModel, table=True):
@@ -201,6 +257,17 @@ class AssignmentRow(SQLModel, table=True):
     created: float = _now()
 
 
+class BookmarkRow(SQLModel, table=True):
+    """A person has had every open document before `priority`. Triggers move it back when one appears there."""
+
+    __tablename__ = "bookmark"
+    __table_args__ = (Index("ix_bookmark_place", "project_id", "priority"),)
+    project_id: int = _part_of("project", primary_key=True)
+    account_id: int = _part_of("account", primary_key=True)
+    priority: float = Field(sa_type=Double)
+    served: int
+
+
 class JudgementRow(_Numbered, table=True):
     """Append-only. An answer about a pair, or the annotator's chains after an edit."""
 
@@ -232,6 +299,7 @@ class AdjudicationRow(_Numbered, table=True):
 
     __tablename__ = "adjudication"
     __table_args__ = (
+        Index("ix_adjudication_time", "created", "document_id"),
         CheckConstraint("label IN (0, 1)", name="label"),
         CheckConstraint("(pair_id IS NULL) = (label IS NULL) AND (pair_id IS NULL) <> (chains IS NULL)", name="about"),
     )
@@ -280,10 +348,23 @@ class CurationRow(_Numbered, table=True):
     action: str
 
 
+class SurveyRow(SQLModel, table=True):
+    """The opinions last found in a project. `source` says in which documents, and `resolver` with which model."""
+
+    __tablename__ = "survey"
+    project_id: int = _part_of("project", primary_key=True)
+    job_id: int
+    source: str
+    resolver: str
+    artefact: str
+    created: float = _now()
+
+
 class JobRow(_Numbered, table=True):
     """`attempt` counts the workers that have claimed it; only the latest may report. `curve` holds chart points.
 
-    `result` is the answer of a job that leaves nothing else behind.
+    `result` is the answer of a job that leaves nothing else behind. One that `can_resume` failed for a passing reason,
+    such as a full disk, and has kept its files.
     """
 
     __tablename__ = "job"
@@ -299,17 +380,21 @@ class JobRow(_Numbered, table=True):
     curve: list[dict[str, Any]] = _json(default_factory=list)
     result: dict[str, Any] | None = _json(default=None)
     cancel_requested: bool = False
+    can_resume: bool = False
     attempt: int = 0
     created: float = _now()
     updated: float = _now()
 
 
 class WorkerRow(SQLModel, table=True):
-    """The devices that a machine's worker found, for a web process that never loads torch."""
+    """A worker's process and the devices that it found, for a web process that never loads torch."""
 
     __tablename__ = "worker"
     host: str = Field(primary_key=True)
+    lane: str = Field(default="", primary_key=True)
+    process: int = Field(default=0, primary_key=True)
     devices: list[str] = _json()
+    is_busy: bool = False
     updated: float = _now()
 
 

@@ -3,23 +3,19 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlmodel import Session
 
+from annotations.storage import schema
 from annotations.storage.artefacts import Artefacts
+from annotations.storage.triggers import create_triggers, drop_triggers
 from core.errors import CorefdeskError, InputError, SetupError
 from core.settings import Settings, read_settings
 
 _BUSY_SECONDS = 60
-_MIGRATION_LOCK = 0x636F7265
 
 
 class StorageError(CorefdeskError):
@@ -60,21 +56,26 @@ class Workspace:
         with _explained(), self._writer, Session(self._for_writes, expire_on_commit=False) as session, session.begin():
             yield session
 
+    @contextmanager
+    def rebuilding(self) -> Iterator[Connection]:
+        """One transaction that may change the tables. It ends with the triggers in place."""
+        with _explained(), self._writer, self._for_writes.connect() as connection:
+            if self.is_sqlite:  # To alter a table SQLite drops it, which would delete every row that refers to it.
+                driver: Any = connection.connection.driver_connection
+                driver.execute("PRAGMA foreign_keys = OFF")
+                connection.detach()
+            with connection.begin():
+                schema.lock_schema(connection)
+                yield connection
+                drop_triggers(connection)
+                create_triggers(connection)
+
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        revisions = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
         with self.reading() as session:
-            current = MigrationContext.configure(session.connection()).get_current_revision()
-        if current == revisions[0]:
-            return
-        if current is not None and current not in revisions:
-            raise SetupError(f"This workspace has format {current}, from a newer Corefdesk. Upgrade Corefdesk.")
-        with self.writing() as session:
-            config.attributes["connection"] = connection = session.connection()
-            if not self.is_sqlite:
-                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
-            command.upgrade(config, "head")
+            if schema.current_revision(session.connection()) == schema.latest_revision():
+                return
+        with self.rebuilding() as connection:
+            schema.upgrade(connection)
 
 
 @contextmanager

@@ -5,11 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FEW_ITEMS = 50
 SKEWED_SHARE = 0.9
 _Z_95 = 1.959964
+
+# How often each label was given to an item, and the number of items that were labelled so.
+Votes = tuple[Counter[str], int]
 
 
 class Rating(NamedTuple):
@@ -101,22 +104,40 @@ def measure_agreement(ratings: Iterable[Rating]) -> Agreement:
     items: dict[Hashable, dict[str, str]] = defaultdict(dict)
     for item, annotator, label in ratings:
         items[item][annotator] = label
-    annotators = sorted({annotator for labels in items.values() for annotator in labels})
-    tables: dict[tuple[str, str], Counter[tuple[str, str]]] = {pair: Counter() for pair in combinations(annotators, 2)}
-    for labels in items.values():
-        for first, second in combinations(sorted(labels), 2):
-            tables[first, second][labels[first], labels[second]] += 1
-    shared = [Counter(labels.values()) for labels in items.values() if len(labels) > 1]
+    annotators = {annotator for labels in items.values() for annotator in labels}
+    votes = ((Counter(labels.values()), 1) for labels in items.values())
+    return agreement_from_counts(votes, count_confusions(items.values()), annotators)
+
+
+def count_confusions(items: Iterable[Mapping[str, str]]) -> Counter[tuple[str, str, str, str]]:
+    """From each item's labels by annotator: two annotators in name order, then the label that each gave."""
+    return Counter(
+        (first, second, label, other)
+        for labels in items
+        for (first, label), (second, other) in combinations(sorted(labels.items()), 2)
+    )
+
+
+def agreement_from_counts(
+    votes: Iterable[Votes], confusions: Mapping[Any, int] | None = None, annotators: Iterable[str] = ()
+) -> Agreement:
+    """Both kinds of count add over items, so they can be kept as running totals."""
+    tables: dict[tuple[str, str], dict[tuple[str, str], int]] = {
+        pair: {} for pair in combinations(sorted(annotators), 2)
+    }
+    for (first, second, label, other), count in (confusions or {}).items():
+        tables[first, second][label, other] = count
+    shared = [(+counts, items) for counts, items in votes if counts.total() > 1]
     totals: Counter[str] = Counter()
-    for counts in shared:
-        totals.update(counts)
-    defined = len(totals) > 1
+    for counts, items in shared:
+        totals.update({label: count * items for label, count in counts.items()})
+    n, defined = sum(items for _, items in shared), len(totals) > 1
     return Agreement(
         pairs={pair: Kappa(table) for pair, table in tables.items()},
-        n=len(shared),
-        fleiss=_fleiss(shared, totals) if defined else None,
+        n=n,
+        fleiss=_fleiss(shared, n) if defined else None,
         alpha=_alpha(shared, totals) if defined else None,
-        warnings=_warnings(len(shared), totals) if defined else [],
+        warnings=_warnings(n, totals) if defined else [],
     )
 
 
@@ -126,20 +147,20 @@ def _agreeing_share(counts: Counter[str]) -> float:
     return sum(count * (count - 1) for count in counts.values()) / (total * (total - 1))
 
 
-def _fleiss(items: list[Counter[str]], totals: Counter[str]) -> float:
+def _fleiss(votes: list[Votes], n: int) -> float:
     """Fleiss' kappa. Where items differ in their number of labels, each item still weighs the same."""
-    observed = sum(map(_agreeing_share, items)) / len(items)
-    shares = dict.fromkeys(totals, 0.0)
-    for counts in items:
+    observed = sum(items * _agreeing_share(counts) for counts, items in votes) / n
+    shares: dict[str, float] = defaultdict(float)
+    for counts, items in votes:
         for label, count in counts.items():
-            shares[label] += count / counts.total() / len(items)
+            shares[label] += items * count / counts.total() / n
     chance = sum(share**2 for share in shares.values())
     return (observed - chance) / (1 - chance)
 
 
-def _alpha(items: list[Counter[str]], totals: Counter[str]) -> float:
+def _alpha(votes: list[Votes], totals: Counter[str]) -> float:
     """Krippendorff's nominal alpha, from counts: the `krippendorff` package needs items times labels squared cells."""
-    observed = sum(counts.total() * _agreeing_share(counts) for counts in items) / totals.total()
+    observed = sum(items * counts.total() * _agreeing_share(counts) for counts, items in votes) / totals.total()
     chance = _agreeing_share(totals)
     return (observed - chance) / (1 - chance)
 

@@ -86,7 +86,7 @@ def test_chains_are_gold_once_all_who_finished_agree_or_someone_decides(admin):
     send(ben, chains_for(take(ben), [LAMP, IT, LIGHT]))
     assert gold_documents(admin)[0].chains is None
 
-    (between,) = agreement.chain_agreement(adjudication.cases(admin))
+    (between,) = agreement.agreement_report(admin).chains
     assert between.f1_scores[:2] == pytest.approx([4 / 5, 2 / 3])  # 2 of 2 and 3 mentions; 1 of 1 and 2 links
 
     adjudication.decide_chains(admin, the_case(admin), [{"mentions": [IT, LIGHT], "kind": "object"}], "Neither.")
@@ -101,12 +101,11 @@ def test_only_blind_sure_labels_count_in_agreement(admin):
     ben = colleague(admin, "ben")
     task = label_next(ben, "yes", "unsure")
     send(ben, answer_to(task, 2, "yes", hinted=True), answer_to(task, 2, "no"))
-    cases = adjudication.cases(admin)
-    measured = agreement.pair_agreement(cases)
-    assert measured.pairs["ann", "ben"].confusion == {("yes", "yes"): 1}
-    assert [(a.blind, a.unsure, a.hinted) for a in agreement.by_annotator(cases, measured)] == [(3, 0, 0), (1, 1, 1)]
-    assert [group.n for group in agreement.by_domain(cases).values()] == [1]
-    assert agreement.by_slice(cases)["3rd person pronouns"].n == 1
+    report = agreement.agreement_report(admin)
+    assert report.overall.pairs["ann", "ben"].confusion == {("yes", "yes"): 1}
+    assert [(a.blind, a.unsure, a.hinted) for a in report.annotators] == [(3, 0, 0), (1, 1, 1)]
+    assert [group.n for group in report.domains.values()] == [1]
+    assert report.slices["3rd person pronouns"].n == 1
 
 
 def test_crowd_labels_load_as_a_campaign_and_can_be_adjudicated_to_gold(workspace, data):
@@ -114,7 +113,7 @@ def test_crowd_labels_load_as_a_campaign_and_can_be_adjudicated_to_gold(workspac
     admin = new_project(workspace, passages)
     cases = adjudication.cases(admin)
     assert all(case.needs_decision and len(case.versions) == 5 for case in cases)
-    assert 0.5 < agreement.pair_agreement(cases).alpha < 1
+    assert 0.5 < agreement.agreement_report(admin).overall.alpha < 1
     for case in cases:
         adjudication.decide_chains(admin, case, list(map(chain_to_record, case.majority)), "The majority is right.")
     assert not any(case.needs_decision for case in adjudication.cases(admin))

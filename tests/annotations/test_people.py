@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from annotations import exports, imports, knowledge, runs, training
+from annotations import exports, imports, knowledge, runs, splits, training
 from annotations.jobs import requests
-from annotations.labelling import adjudication, campaign, checks, progress
+from annotations.labelling import adjudication, agreement, campaign, checks, gold_counts, progress
 from annotations.people import accounts, members, sign_in
 from annotations.people.rights import Member
 from annotations.projects import create_project, delete_project, list_projects
@@ -108,6 +108,12 @@ def test_each_service_needs_its_role(admin, tmp_path):
     for_adjudicators = [
         (adjudication.cases,),
         (adjudication.history,),
+        (adjudication.workload,),
+        (adjudication.listed_documents, "judged"),
+        (agreement.agreement_report,),
+        (gold_counts.split_sizes,),
+        (gold_counts.chain_documents,),
+        (splits.move_to_split, [], "test"),
         (adjudication.accept_unanimous,),
         (adjudication.editor_task, case, ()),
         (adjudication.decide_pair, case, next(iter(case.gold.pairs)), 1, "Why"),
@@ -130,6 +136,7 @@ def test_each_service_needs_its_role(admin, tmp_path):
     for_admins = [
         (campaign.change_campaign,),
         (checks.choose_checks, []),
+        (checks.possible_checks,),
         (delete_project, "Kettles"),
         (imports.preview_upload, upload, ReadOptions()),
         (imports.start_import, [upload], ReadOptions(), None, True),

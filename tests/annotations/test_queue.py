@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from annotations.labelling.adjudication import cases
-from annotations.labelling.agreement import by_annotator, pair_agreement
+from annotations.labelling.agreement import agreement_report
 from annotations.labelling.campaign import change_campaign
 from annotations.labelling.checks import choose_checks, possible_checks
 from annotations.labelling.progress import everyones_progress, project_progress
@@ -154,7 +154,7 @@ def test_check_items_are_served_without_their_answers_and_never_touch_gold(works
     label_next(ann, "no")
     assert take(ann)["pairs"][0].keys() == {"id", "mention", "anaphor", "hint"}
     assert label_all(ann, "no") == ["known", "d1", "d2"]
-    (summary,) = by_annotator(cases(admin), pair_agreement(cases(admin)))
+    (summary,) = agreement_report(admin).annotators
     assert (summary.on_checks.n, summary.on_checks.observed) == (1, 0.0)
     assert gold_documents(admin)[-1].pairs[0].label == 1
 

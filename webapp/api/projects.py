@@ -2,10 +2,12 @@
 
 from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse, JSONResponse
+from starlette.background import BackgroundTask
 
 from annotations.exports import download_path
 from annotations.labelling.exchange import Exchange, exchange
 from annotations.labelling.judgements import RowId
+from annotations.labelling.summaries import keep_up
 from annotations.opinions import table_path
 from annotations.people.rights import Member
 from webapp.api.sign_in import require_visitor
@@ -15,7 +17,9 @@ router = APIRouter(prefix="/projects/{project_id}")
 
 @router.post("/exchange")
 def exchange_labels(request: Request, project_id: RowId, body: Exchange) -> JSONResponse:
-    return JSONResponse(exchange(Member(require_visitor(request), project_id), body))
+    member = Member(require_visitor(request), project_id)
+    reply = exchange(member, body)
+    return JSONResponse(reply, background=BackgroundTask(keep_up, member) if reply["task"] else None)
 
 
 @router.get("/downloads/{token}")

@@ -1,5 +1,6 @@
 """Adjudicate: decide on pairs or on whole documents, and read the history."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,7 +9,8 @@ import streamlit as st
 
 from annotations.documents import Spans
 from annotations.labelling import adjudication
-from annotations.labelling.adjudication import Case, Decision
+from annotations.labelling.adjudication import Decision, Workload
+from annotations.labelling.case import Case
 from annotations.people.rights import Member
 from core.documents import Adjudication
 from webapp.components.browser import mount
@@ -17,13 +19,14 @@ from webapp.components.text import action, heading, moment, notice, quiet, short
 from webapp.navigation import empty_state
 
 _HISTORY_SHOWN = 500
+_PAGE_DOCUMENTS = 25
 _VERSIONS_IN_A_ROW = 3
 _Namer = Callable[[Case, str], str]
 
 
 def render(member: Member) -> None:
-    cases = adjudication.cases(member)
-    if not cases:
+    workload = adjudication.workload(member)
+    if not workload.judged:
         empty_state("Nobody has labelled yet. Disagreements and unsure answers will appear here.", go_to="Annotate")
         return
     views, switch, bulk = st.columns([3, 1.5, 2.5], vertical_alignment="center")
@@ -31,15 +34,30 @@ def render(member: Member) -> None:
         "View", ["Pairs", "Documents", "History"], default="Pairs", required=True, label_visibility="collapsed"
     )
     name_of: _Namer = Case.alias if switch.toggle("Hide names") else lambda case, name: name
-    unanimous = sum(len(case.unanimous_pairs) for case in cases)
+    unanimous = workload.unanimous_pairs
     accept = action(partial(adjudication.accept_unanimous, member), "The unanimous labels are accepted.")
     bulk.button(f"Accept {unanimous:,} unanimous labels", on_click=accept, disabled=not unanimous, key="accept")
     if view == "Pairs":
-        _pairs(member, cases, name_of)
+        _pairs(member, workload, name_of)
     elif view == "Documents":
-        _documents(member, cases, name_of)
+        _documents(member, workload, name_of)
     else:
         _history(adjudication.history(member))
+
+
+def _page_of_cases(member: Member, listing: adjudication.Listing) -> list[Case]:
+    ids = adjudication.listed_documents(member, listing)
+    if len(ids) > _PAGE_DOCUMENTS:
+        search, number = st.columns([3, 1])
+        if name_part := search.text_input("Find a document by its id", key=f"find-{listing}").strip():
+            ids = adjudication.listed_documents(member, listing, name_part)
+        pages = max(1, math.ceil(len(ids) / _PAGE_DOCUMENTS))
+        page = min(pages, number.number_input("Page", 1, key=f"page-{listing}"))
+        quiet(
+            f"Documents found: {len(ids):,}, on {pages:,} pages of {_PAGE_DOCUMENTS}." if ids else "None has that id."
+        )
+        ids = ids[(page - 1) * _PAGE_DOCUMENTS : page * _PAGE_DOCUMENTS]
+    return sorted(adjudication.cases(member, ids), key=lambda case: not case.needs_decision)
 
 
 def _words(case: Case | Decision, spans: Spans) -> str:
@@ -47,25 +65,29 @@ def _words(case: Case | Decision, spans: Spans) -> str:
     return f"“{anaphor}” → “{mention}”"
 
 
-def _pairs(member: Member, cases: list[Case], name_of: _Namer) -> None:
+def _pairs(member: Member, workload: Workload, name_of: _Namer) -> None:
     settled = st.checkbox("Also list the pairs that are settled")
     items = {
         (case.id, spans): (case, spans)
-        for case in cases
+        for case in _page_of_cases(member, "judged" if settled else "open_pairs")
         for spans in (
             [at for at, state in case.gold.pairs.items() if state.answers] if settled else case.gold.open_pairs
         )
     }
     if not items:
-        notice("No pair needs a decision.", "success")
+        if not workload.open_pairs:
+            notice("No pair needs a decision.", "success")
         return
     titles = {
         key: f"{number}. {case.document.id}: {_words(case, spans)} ({case.gold.pairs[spans].status})"
         for number, (key, (case, spans)) in enumerate(items.items(), 1)
     }
-    case, spans = items[
-        st.selectbox(f"Pairs to decide: {len(items):,}", items, format_func=titles.__getitem__, key="pair")
-    ]
+    label = f"Pairs to decide: {workload.open_pairs:,}"
+    case, spans = items[st.selectbox(label, items, format_func=titles.__getitem__, key="pair")]
+    _decide_pair(member, case, spans, name_of)
+
+
+def _decide_pair(member: Member, case: Case, spans: Spans, name_of: _Namer) -> None:
     text, decision = st.columns([3, 2], gap="large")
     with text.container(border=True):
         show_document(case.document, pair_marks(*spans))
@@ -97,11 +119,12 @@ def _contradictions(case: Case, about: Spans | None = None) -> None:
         notice("\n".join(["These labels cannot all be right, so none is gold until one changes:", *lines]), "warning")
 
 
-def _documents(member: Member, cases: list[Case], name_of: _Namer) -> None:
-    by_id = {case.id: case for case in sorted(cases, key=lambda case: not case.needs_decision)}
+def _documents(member: Member, workload: Workload, name_of: _Namer) -> None:
+    by_id = {case.id: case for case in _page_of_cases(member, "judged")}
+    if not by_id:
+        return
     titles = {key: case.document.id + " (needs a decision)" * case.needs_decision for key, case in by_id.items()}
-    waiting = sum(case.needs_decision for case in cases)
-    case = by_id[st.selectbox(f"Documents to decide: {waiting:,}", by_id, format_func=titles.__getitem__)]
+    case = by_id[st.selectbox(f"Documents to decide: {workload.disputed:,}", by_id, format_func=titles.__getitem__)]
     versions = dict(sorted(((name_of(case, name), (name, chains)) for name, chains in case.versions.items())))
     columns = st.columns(max(1, min(len(versions), _VERSIONS_IN_A_ROW)))
     for number, (shown, (name, chains)) in enumerate(versions.items()):
@@ -140,5 +163,7 @@ def _history(decisions: list[Decision]) -> None:
         stands = "stands" if decision.stands else "replaced or reopened"
         rows.append((moment(made.time), made.adjudicator, decision.document.id, what, made.reason, stands))
     table(["When", "Who", "Document", "Decision", "Reason", "Now"], rows)
-    if len(decisions) > _HISTORY_SHOWN:
-        quiet(f"The latest {_HISTORY_SHOWN} of {len(decisions):,}. An export with every decision has them all.")
+    quiet(
+        f"Up to {_HISTORY_SHOWN} decisions, on the {adjudication.HISTORY_DOCUMENTS} documents last decided. "
+        "An export with every decision has them all."
+    )

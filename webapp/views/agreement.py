@@ -4,19 +4,18 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from annotations.labelling import agreement
-from annotations.labelling.adjudication import Case, cases
+from annotations.labelling.agreement import ChainAgreement, agreement_report
 from annotations.people.rights import Member
 from core.evaluation.agreement import Agreement, Kappa
 from webapp.components.text import notice, quiet, score, table
 from webapp.navigation import empty_state
 
+_PAIRS_SHOWN = 300
+
 
 def render(member: Member) -> None:
-    judged = cases(member)
-    overall = agreement.pair_agreement(judged)
-    annotators = agreement.by_annotator(judged, overall)
-    if not annotators:
+    report = agreement_report(member)
+    if not report.annotators:
         empty_state(
             "Nobody has labelled yet. Agreement appears once two people have labelled the same pairs.", "Annotate"
         )
@@ -26,7 +25,7 @@ def render(member: Member) -> None:
         ["Between annotators", "By annotator", "By domain", "By slice", "Chains"]
     )
     with pairs:
-        _between(overall)
+        _between(report.overall)
     with people:
         table(
             [
@@ -40,16 +39,16 @@ def render(member: Member) -> None:
             ],
             [
                 (a.name, a.blind, a.unsure, a.hinted, _with_n(a.with_others), _with_n(a.with_gold), _right(a.on_checks))
-                for a in annotators
+                for a in report.annotators
             ],
         )
         quiet("Gold here is imported or adjudicated. Adjudicated pairs are the hard ones, so expect a lower figure.")
     with domains:
-        _groups("Domain", agreement.by_domain(judged))
+        _groups("Domain", report.domains)
     with slices:
-        _groups("Slice", agreement.by_slice(judged))
+        _groups("Slice", report.slices)
     with chains:
-        _chains(judged)
+        _chains(report.chains)
 
 
 def _kappa(kappa: Kappa) -> str:
@@ -70,7 +69,7 @@ def _between(overall: Agreement) -> None:
             "Only one annotator has blind labels. Agreement needs a second person on the same pairs.", "Annotate"
         )
         return
-    ordered = dict(sorted(overall.pairs.items(), key=lambda item: -item[1].n))
+    ordered = dict(sorted(overall.pairs.items(), key=lambda item: -item[1].n)[:_PAIRS_SHOWN])
     table(
         ["Annotators", "n", "Observed", "Cohen's kappa", "Note"],
         [
@@ -78,6 +77,8 @@ def _between(overall: Agreement) -> None:
             for names, k in ordered.items()
         ],
     )
+    if len(overall.pairs) > _PAIRS_SHOWN:
+        quiet(f"The {_PAIRS_SHOWN} pairs of annotators who share the most items, of {len(overall.pairs):,}.")
     if not overall.n:
         return
     confusion, everyone = st.columns(2, gap="large")
@@ -104,8 +105,7 @@ def _note(group: Agreement) -> str:
     return "\n".join(group.warnings)
 
 
-def _chains(judged: list[Case]) -> None:
-    found = agreement.chain_agreement(judged)
+def _chains(found: list[ChainAgreement]) -> None:
     if not found:
         notice(
             "No document has been finished by two people in the chain editor. On Annotate, choose to label by Document."

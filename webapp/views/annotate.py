@@ -1,7 +1,7 @@
 """Annotate. All labelling happens in static/annotate.js, which talks to the exchange route."""
 
 from annotations.labelling.campaign import read_campaign
-from annotations.labelling.progress import project_progress
+from annotations.labelling.progress import has_queue
 from annotations.people.accounts import UNNAMED
 from annotations.people.rights import Member
 from annotations.projects import list_projects
@@ -11,7 +11,7 @@ from webapp.navigation import empty_state
 
 
 def render(member: Member) -> None:
-    if not project_progress(member).for_labelling:
+    if not has_queue(member):
         if member.can("admin"):
             empty_state("Nothing waits to be labelled. Import documents that have no labels yet.", go_to="Data")
         else:

@@ -81,9 +81,13 @@ def _checks(member: Member, campaign: Campaign) -> None:
     if not possible:
         notice("No document has an imported or adjudicated label for every pair yet.")
         return
+    if len(possible) == checks.MOST_OFFERED:
+        label = f"The first {checks.MOST_OFFERED} are offered. To find others, type part of an id"
+        possible = checks.possible_checks(member, st.text_input(label).strip())
+    current = checks.chosen_checks(member)
+    possible = current | possible
     with st.form("checks"):
-        current = [key for key in checks.chosen_checks(member) if key in possible]
-        chosen = st.multiselect("Check documents", possible, current, possible.__getitem__)
+        chosen = st.multiselect("Check documents", possible, list(current), possible.__getitem__)
         every = st.number_input("One in this many documents", 2, 1000, campaign.check_every)
         _save(
             "Save the check items",

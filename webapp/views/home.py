@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.labelling.progress import project_progress
+from annotations.labelling.progress import ProjectProgress, project_progress
 from annotations.next_step import next_step
 from annotations.people.rights import Member, Person
 from annotations.projects import DEMO_NAME, can_create_projects, create_project, list_projects, start_demo
@@ -27,12 +27,13 @@ def render(member: Member) -> None:
     projects = list_projects(member.person)
     heading(next(project.name for project in projects if project.id == member.project_id))
     is_busy = member.can("adjudicator") and show_jobs(member, ("demo", "import", "train"), successes=False)
+    progress = project_progress(member)
     if not is_busy:
-        step = next_step(member)
+        step = next_step(member, progress)
         notice(f"Next: {step.advice}")
         if step.page:
             link(step.page)
-    _progress(member)
+    _progress(member, progress)
     if len(projects) > 1:
         st.subheader("Projects", anchor=False)
         rows = ((project.name, project_progress(Member(member.person, project.id))) for project in projects)
@@ -45,8 +46,7 @@ def render(member: Member) -> None:
         _new_projects(member.person, offer_demo=all(project.name != DEMO_NAME for project in projects))
 
 
-def _progress(member: Member) -> None:
-    progress = project_progress(member)
+def _progress(member: Member, progress: ProjectProgress) -> None:
     if not progress.documents:
         return
     counts = {

@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_account")),
         sa.UniqueConstraint("name_key", name=op.f("uq_account_name_key")),
         sa.UniqueConstraint("oidc_subject", name=op.f("uq_account_oidc_subject")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "project",
@@ -42,9 +43,12 @@ def upgrade() -> None:
     op.create_table(
         "worker",
         sa.Column("host", sa.String(), nullable=False),
+        sa.Column("lane", sa.String(), nullable=False),
+        sa.Column("process", sa.Integer(), nullable=False),
         sa.Column("devices", sa.JSON(), nullable=False),
+        sa.Column("is_busy", sa.Boolean(), nullable=False),
         sa.Column("updated", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("host", name=op.f("pk_worker")),
+        sa.PrimaryKeyConstraint("host", "lane", "process", name=op.f("pk_worker")),
     )
     op.create_table(
         "api_token",
@@ -59,11 +63,27 @@ def upgrade() -> None:
         sa.UniqueConstraint("account_id", "name", name=op.f("uq_api_token_account_id_name")),
     )
     op.create_table(
+        "bookmark",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("served", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name=op.f("fk_bookmark_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_bookmark_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "account_id", name=op.f("pk_bookmark")),
+    )
+    op.create_index("ix_bookmark_place", "bookmark", ["project_id", "priority"], unique=False)
+    op.create_table(
         "corpus",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("report", sa.JSON(), nullable=True),
+        sa.Column("job_id", sa.Integer(), nullable=True),
         sa.Column("updated", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_corpus_project_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_corpus")),
@@ -118,6 +138,7 @@ def upgrade() -> None:
         sa.Column("curve", sa.JSON(), nullable=False),
         sa.Column("result", sa.JSON(), nullable=True),
         sa.Column("cancel_requested", sa.Boolean(), nullable=False),
+        sa.Column("can_resume", sa.Boolean(), nullable=False),
         sa.Column("attempt", sa.Integer(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.Column("updated", sa.Double(), nullable=False),
@@ -190,6 +211,17 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "digest", name=op.f("uq_snapshot_project_id_digest")),
     )
     op.create_table(
+        "survey",
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("resolver", sa.String(), nullable=False),
+        sa.Column("artefact", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_survey_project_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("project_id", name=op.f("pk_survey")),
+    )
+    op.create_table(
         "document",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.Integer(), nullable=True),
@@ -200,7 +232,6 @@ def upgrade() -> None:
         sa.Column("split_given", sa.Boolean(), nullable=False),
         sa.Column("text_hash", sa.String(), nullable=False),
         sa.Column("conversation", sa.String(), nullable=True),
-        sa.Column("record", sa.JSON(), nullable=False),
         sa.Column("came_labelled", sa.Boolean(), nullable=False),
         sa.Column("for_labelling", sa.Boolean(), nullable=False),
         sa.Column("draw", sa.Double(), nullable=False),
@@ -208,6 +239,7 @@ def upgrade() -> None:
         sa.Column("is_open", sa.Boolean(), nullable=False),
         sa.Column("is_check", sa.Boolean(), nullable=False),
         sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("record", sa.JSON(), nullable=False),
         sa.CheckConstraint("split IN ('train', 'dev', 'test')", name=op.f("ck_document_split")),
         sa.ForeignKeyConstraint(["corpus_id"], ["corpus.id"], name=op.f("fk_document_corpus_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
@@ -215,10 +247,12 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_document")),
         sa.UniqueConstraint("project_id", "name", name=op.f("uq_document_project_id_name")),
+        sqlite_autoincrement=True,
     )
     op.create_index("ix_document_checks", "document", ["project_id", "is_check"], unique=False)
     op.create_index(op.f("ix_document_corpus_id"), "document", ["corpus_id"], unique=False)
-    op.create_index("ix_document_queue", "document", ["project_id", "is_open", "priority", "id"], unique=False)
+    op.create_index("ix_document_queue", "document", ["project_id", "is_open", "priority", "id", "draw"], unique=False)
+    op.create_index("ix_document_wanted", "document", ["project_id", "for_labelling", "draw"], unique=False)
     op.create_table(
         "run",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -237,6 +271,45 @@ def upgrade() -> None:
         sa.UniqueConstraint("job_id", name=op.f("uq_run_job_id")),
     )
     op.create_index(op.f("ix_run_project_id"), "run", ["project_id"], unique=False)
+    op.create_table(
+        "summary",
+        sa.Column("document_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("corpus_id", sa.Integer(), nullable=False),
+        sa.Column("changes", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("pairs", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("judged", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("disputed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("open_pairs", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("unanimous_pairs", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("known", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("unreviewed", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("genre", sa.String(), nullable=True),
+        sa.Column("tokens", sa.Integer(), nullable=True),
+        sa.Column("chains", sa.Integer(), nullable=True),
+        sa.Column("mentions", sa.Integer(), nullable=True),
+        sa.Column("counts", sa.JSON(), nullable=True),
+        sa.ForeignKeyConstraint(["corpus_id"], ["corpus.id"], name=op.f("fk_summary_corpus_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("document_id", name=op.f("pk_summary")),
+    )
+    op.create_index(
+        "ix_summary_behind",
+        "summary",
+        ["corpus_id", "document_id"],
+        unique=False,
+        sqlite_where=sa.text("changes > 0"),
+        postgresql_where=sa.text("changes > 0"),
+    )
+    op.create_index(op.f("ix_summary_corpus_id"), "summary", ["corpus_id"], unique=False)
+    op.create_table(
+        "tally",
+        sa.Column("corpus_id", sa.Integer(), nullable=False),
+        sa.Column("topic", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["corpus_id"], ["corpus.id"], name=op.f("fk_tally_corpus_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("corpus_id", "topic", "key", name=op.f("pk_tally")),
+    )
     op.create_table(
         "assignment",
         sa.Column("document_id", sa.Integer(), nullable=False),
@@ -342,6 +415,7 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_adjudication_document_id"), "adjudication", ["document_id"], unique=False)
     op.create_index(op.f("ix_adjudication_pair_id"), "adjudication", ["pair_id"], unique=False)
+    op.create_index("ix_adjudication_time", "adjudication", ["created", "document_id"], unique=False)
     op.create_table(
         "judgement",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -1,0 +1,63 @@
+"""How much gold a project has, read from its summaries."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlmodel import col, select
+
+from annotations.labelling.campaign import campaign_of
+from annotations.labelling.summaries import read_tallies, summarised
+from annotations.people.rights import Member
+from annotations.storage.tables import CorpusRow, DocumentRow, SummaryRow
+from core.documents import Split
+
+
+@dataclass(frozen=True)
+class SplitSize:
+    domain: str
+    split: str
+    documents: int
+    pairs: int = 0
+    positive: int = 0
+
+
+class ChainDocument(NamedTuple):
+    """`corpus` is the name of its import."""
+
+    id: int
+    name: str
+    corpus: str
+    domain: str
+    genre: str | None
+    split: Split
+    conversation: str | None
+    tokens: int
+    chains: int
+    mentions: int
+
+
+def split_sizes(member: Member) -> list[SplitSize]:
+    """Of the documents that have any gold, and their labelled pairs."""
+    needs_review = _needs_review(member)
+    sizes: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for (reviewed, domain, split, name), count in read_tallies(member, "gold")["gold"].items():
+        if reviewed == needs_review:
+            sizes[domain, split][name] = count
+    return [SplitSize(domain, split, **size) for (domain, split), size in sorted(sizes.items())]
+
+
+def chain_documents(member: Member) -> list[ChainDocument]:
+    """The documents that have complete gold chains, in import order."""
+    conditions = [col(SummaryRow.chains).is_not(None), col(SummaryRow.unreviewed) <= int(not _needs_review(member))]
+    corpus = select(CorpusRow.name).where(CorpusRow.id == SummaryRow.corpus_id).scalar_subquery()
+    columns = [
+        corpus if name == "corpus" else getattr(DocumentRow, name, None) or getattr(SummaryRow, name)
+        for name in ChainDocument._fields
+    ]
+    return list(map(ChainDocument._make, summarised(member, columns, conditions)))
+
+
+def _needs_review(member: Member) -> bool:
+    with member.reading("adjudicator") as session:
+        return campaign_of(session, member.project_id).needs_review
