@@ -2,8 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -83,19 +82,11 @@ def stage(member: Member, uploads: Iterable[Upload], splits: Upload | None = Non
     return key
 
 
-@contextmanager
-def staged(member: Member, key: str, options: dict[str, Any] | None = None) -> Iterator[tuple[list[Path], ReadOptions]]:
-    """The staged files and how to read them. They are deleted once the job ends, but outlast a worker that dies."""
+def staged(member: Member, key: str, options: dict[str, Any] | None = None) -> tuple[list[Path], ReadOptions]:
+    """The staged files and how to read them. They are deleted once the job that names them `upload` is over."""
     folder = member.workspace.artefacts.fetch(key)
-    try:
-        yield (
-            sorted(folder.glob("file-*/*")),
-            replace(ReadOptions(**options or {}), splits=next(folder.glob("splits/*"), None)),
-        )
-    except Exception:
-        member.workspace.artefacts.delete(key)
-        raise
-    member.workspace.artefacts.delete(key)
+    reading = replace(ReadOptions(**options or {}), splits=next(folder.glob("splits/*"), None))
+    return sorted(folder.glob("file-*/*")), reading
 
 
 def list_corpora(member: Member) -> list[Corpus]:

@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     artefacts_url: str | None = None
     spacy_model: str | None = None
     local_worker: bool = True
+    cluster: str | None = None
 
     @field_validator("home")
     @classmethod

@@ -57,6 +57,7 @@ def _own_workspace(tmp_path_factory):
     """No test, and no process that one starts, touches the user's own workspace."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COREFDESK_HOME", str(tmp_path_factory.mktemp("home")))
-        for name in ("DATABASE_URL", "COREFDESK_DATABASE_URL", "COREFDESK_ARTEFACTS_URL", "COREFDESK_LOCAL_WORKER"):
-            patch.delenv(name, raising=False)
+        patch.delenv("DATABASE_URL", raising=False)
+        for name in ("DATABASE_URL", "ARTEFACTS_URL", "LOCAL_WORKER", "CLUSTER"):
+            patch.delenv(f"COREFDESK_{name}", raising=False)
         yield

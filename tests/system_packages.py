@@ -8,6 +8,7 @@ from pathlib import Path
 
 # Chromium without its windows, which starts pages in half the time.
 BROWSER = "chromium-headless-shell"
+_RCLONE = Path(sys.prefix) / "share" / "corefdesk" / "rclone"
 
 
 def find_browser():
@@ -22,6 +23,13 @@ def find_postgres():
     return found and Path(found).resolve().parent
 
 
+def find_rclone():
+    """The tests' S3 server. Debian 12's rclone is too old to be one."""
+    found = shutil.which("rclone", path=_RCLONE / "bin") or shutil.which("rclone")
+    serves = found and subprocess.run([found, "serve", "s3", "--help"], capture_output=True, check=False).stdout
+    return found if serves and b"--auth-key" in serves else None
+
+
 def is_root():
     return hasattr(os, "geteuid") and os.geteuid() == 0
 
@@ -34,3 +42,6 @@ if __name__ == "__main__":
         subprocess.run(["apt-get", "install", "-y", "-qq", *missing], check=True, env=quietly)
     elif BROWSER in missing:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    if not find_rclone() and shutil.which("micromamba"):
+        create = ["micromamba", "create", "--quiet", "--yes", "--prefix", _RCLONE, "--channel", "conda-forge"]
+        subprocess.run([*create, "--no-deps", "rclone>=1.65"], check=True)

@@ -4,6 +4,7 @@ import logging
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -82,4 +83,5 @@ class _Supervisor:
         with self._workspace.writing() as session:
             for job in session.exec(select(JobRow).where(JobRow.state == "queued")):
                 if lane_of(job.kind) == lane:
-                    job.state, job.message = "failed", f"The worker does not start. See {self._log}."
+                    job.state, job.can_resume, job.updated = "failed", True, time.time()
+                    job.message = f"The worker does not start. See {self._log}, or run `corefdesk doctor`."

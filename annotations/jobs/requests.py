@@ -1,17 +1,25 @@
 """Queueing, watching and cancelling jobs."""
 
+import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import col, delete, select
+from sqlmodel import Session, col, delete, select
 
-from annotations.jobs.lanes import lane_of, send
+from annotations.jobs.clearing import ACTIVE, discard_leftovers
+from annotations.jobs.lanes import queue_of, send
+from annotations.jobs.workers import is_silent, list_workers, read_workers, why_waiting
 from annotations.people.rights import Member, Role
-from annotations.storage.tables import JobRow, WorkerRow
+from annotations.storage.tables import JobRow
+from annotations.storage.workspace import StorageError, Workspace
+from core.errors import InputError
 
-ACTIVE = ("queued", "running")
+# How often a job is tried before someone must ask for more.
+ATTEMPTS = 3
+_FULL_DISK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Job:
     fraction: float | None
     curve: list[dict[str, Any]]
     cancel_requested: bool
+    can_resume: bool
 
     @property
     def is_active(self) -> bool:
@@ -44,7 +53,7 @@ def submit(member: Member, role: Role, kind: str, title: str, **arguments: Any) 
             project_id=member.project_id, account_id=member.person.id, kind=kind, title=title, arguments=arguments
         )
         session.add(job)
-    send(member.workspace, lane_of(kind), job.id)
+    _send(member.workspace, job)
     return job.id
 
 
@@ -55,21 +64,23 @@ def recent_jobs(member: Member, kinds: Collection[str]) -> list[Job]:
         active = session.exec(ours.where(col(JobRow.state).in_(ACTIVE)).order_by(col(JobRow.id))).all()
         ended = ours.where(col(JobRow.state).not_in(ACTIVE)).order_by(col(JobRow.updated).desc())
         last = [job for job in session.exec(ended.limit(1)) if all(job.updated > other.created for other in active)]
-        return [_described(job) for job in (*last, *active)]
+        return _described(member, session, [*last, *active])
 
 
 def latest_jobs(member: Member, count: int) -> list[Job]:
     """Of every kind, newest first."""
     ours = select(JobRow).where(JobRow.project_id == member.project_id).order_by(col(JobRow.id).desc())
     with member.reading("adjudicator") as session:
-        return [_described(job) for job in session.exec(ours.limit(count))]
+        return _described(member, session, session.exec(ours.limit(count)).all())
 
 
 def find_job(member: Member, job_id: int) -> tuple[Job, dict[str, Any] | None] | None:
     """The job and its result."""
     with member.reading("adjudicator") as session:
         job = session.get(JobRow, job_id)
-    return None if job is None or job.project_id != member.project_id else (_described(job), job.result)
+        if job is None or job.project_id != member.project_id:
+            return None
+        return _described(member, session, [job])[0], job.result
 
 
 def forget_jobs(member: Member, kind: str, seconds: float) -> None:
@@ -83,18 +94,55 @@ def cancel(member: Member, *job_ids: int) -> None:
     """A running job stops at its next report of progress."""
     with member.writing("adjudicator") as session:
         ours = select(JobRow).where(JobRow.project_id == member.project_id, col(JobRow.id).in_(job_ids))
-        for job in session.exec(ours.where(col(JobRow.state).in_(ACTIVE)).with_for_update()).all():
+        jobs = session.exec(ours.where(col(JobRow.state).in_(ACTIVE)).with_for_update()).all()
+        for job in jobs:
             job.cancel_requested = True
-            if job.state == "queued":
+            if job.state == "queued" or is_silent(job.updated):
                 job.state, job.message = "cancelled", "Cancelled."
+    for job in jobs:
+        discard_leftovers(member.workspace, job.id)
+
+
+def resume(member: Member, job_id: int) -> None:
+    """Queue again a job that failed for a passing reason. It carries on from what it had kept."""
+    with member.reading("adjudicator") as session:
+        job = session.get(JobRow, job_id)
+    with member.writing("adjudicator" if job and job.account_id == member.person.id else "admin") as session:
+        job = session.get(JobRow, job_id, with_for_update=True)
+        if job is not None and job.project_id == member.project_id and job.state in ACTIVE:
+            return
+        if job is None or job.project_id != member.project_id or not job.can_resume:
+            raise InputError("This job has kept nothing to resume from. Start it anew.")
+        job.state, job.message, job.can_resume, job.updated = "queued", "", False, time.time()
+        job.attempt += -job.attempt % ATTEMPTS
+    _send(member.workspace, job)
 
 
 def known_devices(member: Member) -> list[str]:
     """The devices that workers have found."""
-    with member.reading("adjudicator") as session:
-        found = [device for devices in session.exec(select(WorkerRow.devices)) for device in devices]
-    return list(dict.fromkeys([*found, "cpu"]))
+    return list(dict.fromkeys([*(device for worker in list_workers(member) for device in worker.devices), "cpu"]))
 
 
-def _described(job: JobRow) -> Job:
-    return Job(job.id, job.kind, job.title, job.state, job.message, job.fraction, job.curve, job.cancel_requested)
+def _send(workspace: Workspace, job: JobRow) -> None:
+    with suppress(StorageError):  # The job is saved, and a worker will notice that its message is missing.
+        send(workspace, queue_of(job.kind, job.arguments), job.id)
+
+
+def _described(member: Member, session: Session, jobs: Sequence[JobRow]) -> list[Job]:
+    """A job whose worker has gone silent is shown as waiting, even while no other worker is there to take it over."""
+    workers, found = read_workers(session) if any(job.state in ACTIVE for job in jobs) else [], []
+    for job in jobs:
+        state, message = job.state, job.message
+        if state == "running" and is_silent(job.updated):
+            state, message = "queued", _why_silent(member.workspace)
+        if state == "queued":
+            message = f"{message} {why_waiting(member.workspace, workers, job)}".strip()
+        facts = job.fraction, job.curve, job.cancel_requested, job.can_resume
+        found.append(Job(job.id, job.kind, job.title, state, message, *facts))
+    return found
+
+
+def _why_silent(workspace: Workspace) -> str:
+    if workspace.is_sqlite and shutil.disk_usage(workspace.home).free < _FULL_DISK_BYTES:
+        return f"The disk that holds {workspace.home} is full. Make room on it."
+    return "The worker stopped answering. The job will carry on."

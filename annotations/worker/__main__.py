@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from contextlib import suppress
 from typing import cast
@@ -11,8 +12,10 @@ from filelock import Timeout
 from annotations.jobs.lanes import Lane
 from annotations.jobs.local_workers import lane_lock
 from annotations.storage.workspace import Workspace
+from core.errors import CorefdeskError
 
 _LOCAL_IDLE_SECONDS = 120
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 def _work(workspace: Workspace, lane: Lane, local: bool) -> None:
@@ -24,9 +27,18 @@ def _work(workspace: Workspace, lane: Lane, local: bool) -> None:
     loop.work(workspace, lane, _LOCAL_IDLE_SECONDS if local else None)
 
 
+def _stop(*_: object) -> None:
+    """A launcher and `corefdesk worker` may both pass the signal on, and the second must not cut the first short."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    sys.exit(0)
+
+
 def _main(lane: Lane, local: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("annotations").setLevel(logging.INFO)
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _stop)
     workspace = Workspace()
     if not local:
         _work(workspace, lane, local)
@@ -36,5 +48,7 @@ def _main(lane: Lane, local: bool) -> None:
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt):
+    try:
         _main(cast(Lane, sys.argv[1]), "--local" in sys.argv)
+    except CorefdeskError as error:
+        sys.exit(f"Error: {error}")

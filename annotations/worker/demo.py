@@ -22,7 +22,8 @@ def load_demo(claim: Claim) -> str:
         texts = demo.read_texts()
         documents = list(map(demo.with_labels, texts, parse_documents(text.document for text in texts)))
         change_campaign(member, annotators=len(demo.LABELLERS) + 1)  # Leaves room for the visitor's own labels.
-        store_corpus(member, "Demo reviews and threads", documents, len(documents), True, Imported(), claim.report)
+        name = "Demo reviews and threads"
+        store_corpus(member, name, documents, len(documents), True, Imported(), claim.report, claim.id)
     mine_project(claim)
     if not list_runs(member):
         config = PRESETS["quick"].config

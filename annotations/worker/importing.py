@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice, tee
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,18 @@ from sqlmodel import Session, col, delete, select, update
 from annotations.imports import staged
 from annotations.labelling.campaign import campaign_of, refresh_open, reset_priorities
 from annotations.labelling.suggestions import refresh_suggestions
+from annotations.labelling.summaries import refresh_summaries
 from annotations.people.rights import Member
 from annotations.storage.tables import CorpusRow, DocumentRow
+from annotations.storage.workspace import StorageError
 from annotations.worker.claims import Claim
-from annotations.worker.storing import prepare, store
+from annotations.worker.storing import prepare_all, store
+from core.cluster import spread
 from core.documents import SPLITS, Document
 from core.errors import InputError
 from core.formats.reading import ReadOptions, Report, read_documents
 from core.formats.report import Tally
 from core.formats.values import text_digest
-from core.parsing import parse_documents
 
 OnProgress = Callable[[str, float | None], None]
 
@@ -46,13 +49,19 @@ class Imported:
 
 
 def import_upload(claim: Claim, upload: str, options: dict[str, Any], name: str, for_labelling: bool) -> str:
-    with staged(claim.member, upload, options) as (paths, reading):
-        imported = import_files(claim.member, paths, reading, name, for_labelling, claim.report)
+    paths, reading = staged(claim.member, upload, options)
+    imported = import_files(claim.member, paths, reading, name, for_labelling, claim.report, claim.id)
     return "\n".join([imported.summary, *imported.notes[:10]])
 
 
 def import_files(
-    member: Member, paths: list[Path], options: ReadOptions, name: str, for_labelling: bool, on_progress: OnProgress
+    member: Member,
+    paths: list[Path],
+    options: ReadOptions,
+    name: str,
+    for_labelling: bool,
+    on_progress: OnProgress,
+    job_id: int | None = None,
 ) -> Imported:
     """Reads the files twice: a bad row then stops the import in seconds, before any parsing, and memory stays level."""
     report, imported = Report(), Imported()
@@ -61,7 +70,7 @@ def import_files(
     imported.notes += [*report.warnings, *(f"Skipped {row}" for row in report.bad_rows)]
     if new:
         documents = (document for document in read_documents(paths, options) if document.id in new)
-        store_corpus(member, name, documents, len(new), for_labelling, imported, on_progress)
+        store_corpus(member, name, documents, len(new), for_labelling, imported, on_progress, job_id)
     return imported
 
 
@@ -73,21 +82,17 @@ def store_corpus(
     for_labelling: bool,
     imported: Imported,
     on_progress: OnProgress,
+    job_id: int | None = None,
 ) -> None:
-    with member.writing("admin") as session:
-        abandoned = (col(CorpusRow.report).is_(None), col(CorpusRow.updated) < time.time() - _ABANDONED_SECONDS)
-        session.exec(delete(CorpusRow).where(*abandoned))
-        corpus = CorpusRow(project_id=member.project_id, name=name)
-        session.add(corpus)
+    corpus = _begin_corpus(member, name, job_id)
     ours = col(CorpusRow.id) == corpus.id
     try:
-        to_parse, to_store = tee(documents)
-        prepared = map(prepare, to_store, parse_documents(to_parse))
-        for chunk in _chunks(prepared):
+        for chunk in _chunks(spread(prepare_all, documents, member.workspace.settings.cluster)):
             with member.writing("admin") as session:
                 for item in chunk:
                     store(session, corpus.id, item, for_labelling)
                 session.exec(update(CorpusRow).where(ours).values(updated=time.time()))
+            refresh_summaries(member, corpus.id)
             imported.added += len(chunk)
             imported.pairs += sum(len(item.pairs) for item in chunk)
             on_progress(f"Parsed {imported.added:,} of {total:,} documents", imported.added / total)
@@ -95,10 +100,22 @@ def store_corpus(
             _publish(session, member.project_id, corpus.id)
             session.exec(update(CorpusRow).where(ours).values(report={"notes": imported.notes}))
     except BaseException:
-        with member.writing("admin") as session:
-            session.exec(delete(CorpusRow).where(ours))
+        with suppress(StorageError), member.writing("admin") as session:
+            session.exec(delete(CorpusRow).where(ours, col(CorpusRow.report).is_(None)))
         raise
+    refresh_summaries(member)
     refresh_suggestions(member)
+
+
+def _begin_corpus(member: Member, name: str, job_id: int | None) -> CorpusRow:
+    """Drops what a dead worker had stored for this job, and any import that was abandoned long ago."""
+    abandoned = col(CorpusRow.updated) < time.time() - _ABANDONED_SECONDS
+    if job_id is not None:
+        abandoned |= col(CorpusRow.job_id) == job_id
+    with member.writing("admin") as session:
+        session.exec(delete(CorpusRow).where(col(CorpusRow.report).is_(None), abandoned))
+        session.add(corpus := CorpusRow(project_id=member.project_id, name=name, job_id=job_id))
+    return corpus
 
 
 def _chunks(items: Iterator[Any]) -> Iterator[list[Any]]:
@@ -144,8 +161,8 @@ def _publish(session: Session, project_id: int, corpus_id: int) -> None:
     session.exec(update(DocumentRow).where(arriving).values(project_id=project_id))
     _follow_given_splits(session, project_id)
     campaign = campaign_of(session, project_id)
-    refresh_open(session, campaign, arriving)
     reset_priorities(session, campaign, arriving)
+    refresh_open(session, campaign, arriving)
 
 
 def _follow_given_splits(session: Session, project_id: int) -> None:

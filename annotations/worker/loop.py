@@ -3,13 +3,18 @@
 import logging
 import os
 import socket
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import torch
 
-from annotations.jobs.lanes import Lane, receive
-from annotations.storage.tables import WorkerRow
+from annotations.jobs.clearing import discard_leftovers
+from annotations.jobs.lanes import QUESTIONS, Lane, receive
+from annotations.jobs.workers import queues_for
+from annotations.storage.artefacts import StoreError
 from annotations.storage.workspace import StorageError, Workspace
 from annotations.worker import (
     demo,
@@ -23,12 +28,16 @@ from annotations.worker import (
     what_if,
 )
 from annotations.worker.claims import Claim, claim, recover
+from annotations.worker.presence import present
 from core.errors import CancelledError, CorefdeskError
 from core.formats.decoding import storable
 from core.models.devices import available_devices
 
 _log = logging.getLogger(__name__)
+_busy = threading.Event()
 _LOOK_SECONDS = 0.25
+_RETRY_SECONDS = 1
+_FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full")
 
 # Each takes the claim and the job's arguments, returns a sentence on what it did, and is safe to run again.
 _JOBS: dict[str, Callable[..., str]] = {
@@ -48,28 +57,30 @@ _JOBS: dict[str, Callable[..., str]] = {
 
 def work(workspace: Workspace, lane: Lane, idle_seconds: float | None = None) -> None:
     """Runs for ever, or until there has been nothing to do for `idle_seconds`."""
-    with workspace.writing() as session:
-        session.merge(WorkerRow(host=socket.gethostname(), devices=available_devices(), updated=time.time()))
     last_needed = time.monotonic()
-    while idle_seconds is None or time.monotonic() - last_needed <= idle_seconds:
-        try:
-            if do_next(workspace, lane):
-                last_needed = time.monotonic()
-                continue
-            if recover(workspace, lane):
-                last_needed = time.monotonic()
-        except StorageError as error:
-            _log.warning("%s Trying again.", error)
-        time.sleep(_LOOK_SECONDS)
+    with present(workspace, lane, available_devices(), _busy):
+        while idle_seconds is None or time.monotonic() - last_needed <= idle_seconds:
+            try:
+                if do_next(workspace, lane):
+                    last_needed = time.monotonic()
+                    continue
+                if recover(workspace, lane):
+                    last_needed = time.monotonic()
+            except (StorageError, StoreError) as error:
+                _log.warning("%s Trying again.", error)
+                time.sleep(_RETRY_SECONDS)
+            time.sleep(_LOOK_SECONDS)
 
 
 def do_next(workspace: Workspace, lane: Lane) -> bool:
     """Returns whether there was a message."""
-    job_id = receive(workspace, lane)
-    if job_id is not None and (claimed := claim(workspace, job_id)):
-        with claimed.beating():
-            state, message = _outcome(claimed)
-        claimed.end(state, storable(message))
+    job_id = receive(workspace, queues_for(workspace, lane, available_devices()))
+    if job_id is not None:
+        _busy.set()
+        try:
+            _do(workspace, job_id, partial(_answer_question, workspace) if lane == "quick" else None)
+        finally:
+            _busy.clear()
     return job_id is not None
 
 
@@ -81,15 +92,47 @@ def leave_a_core() -> None:
         os.nice(5)
 
 
-def _outcome(claimed: Claim) -> tuple[str, str]:
+def _answer_question(workspace: Workspace) -> None:
+    if (job_id := receive(workspace, [QUESTIONS])) is not None:
+        _do(workspace, job_id, None)
+
+
+def _do(workspace: Workspace, job_id: int, meanwhile: Callable[[], None] | None) -> None:
+    if (claimed := claim(workspace, job_id, meanwhile)) is None:
+        return
     try:
-        return "done", _JOBS[claimed.kind](claimed, **claimed.arguments)
+        with claimed.beating():
+            state, message, can_resume = _outcome(claimed)
+    except (KeyboardInterrupt, SystemExit):
+        claimed.give_back()
+        raise
+    claimed.end(state, storable(message), can_resume)
+    with suppress(StoreError):  # `corefdesk clean` deletes them later.
+        discard_leftovers(workspace, job_id)
+
+
+def _outcome(claimed: Claim) -> tuple[str, str, bool]:
+    """The job's next state, its message, and whether it can be resumed."""
+    try:
+        return "done", _JOBS[claimed.kind](claimed, **claimed.arguments), False
     except CancelledError:
-        return "cancelled", "Cancelled."
-    except CorefdeskError as error:
-        return "failed", str(error)
-    except OSError as error:
-        return "failed", f"A file could not be read or written: {error}"
+        return "cancelled", "Cancelled.", False
     except Exception as error:
-        _log.exception("Job %s failed", claimed.id)
-        return "failed", f"Corefdesk failed unexpectedly ({type(error).__name__}: {error}). The worker's log has more."
+        # Only the words tell: safetensors and SQLite give no error number.
+        if any(words in str(error) for words in _FULL_DISK):
+            where = f"The disk of {socket.gethostname()} or of the database is full ({error})."
+            return "failed", f"{where} Make room, for example with `corefdesk clean`, and resume the job.", True
+        if isinstance(error, StorageError | StoreError):
+            if claimed.is_last_attempt:
+                return "failed", f"{error} Mend that, and resume the job.", True
+            return "queued", f"{error} The job will carry on.", False
+        return "failed", _explained(claimed, error), False
+
+
+def _explained(claimed: Claim, error: Exception) -> str:
+    if isinstance(error, CorefdeskError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"A file could not be read or written: {error}"
+    _log.exception("Job %s failed", claimed.id)
+    return f"Corefdesk failed unexpectedly ({type(error).__name__}: {error}). The worker's log has more."

@@ -7,7 +7,7 @@ from sqlmodel import col
 
 from annotations.documents import stored_documents, stored_parse
 from annotations.imports import staged
-from annotations.knowledge import Base, list_edits, read_source, source_rows, store_source
+from annotations.knowledge import Base, list_edits, read_source, source_rows, store_base, store_mined
 from annotations.labelling.gold import gold_document
 from annotations.storage.tables import DocumentRow
 from annotations.worker.claims import Claim
@@ -16,17 +16,17 @@ from core.documents import Document
 from core.knowledge.affect import Affect
 from core.knowledge.general import GeneralKnowledge
 from core.knowledge.lookup import Knowledge, bundle_knowledge
-from core.knowledge.mining import MinedDomain, may_feed_mining, mine_domains
+from core.knowledge.mining import MinedDomain, may_feed_mining
 from core.knowledge.ranking import Cutoff
 from core.knowledge.readers import read_affect, read_general
+from core.knowledge.shards import mine_parsed
 from core.parses import Parse
 
 
 def mine_project(claim: Claim) -> str:
     mined = _mine(claim, None)
     for domain, found in mined.items():
-        summary = f"{len(found.documents):,} documents, {len(found.sentences):,} sentences"
-        store_source(claim.member, "mined", domain, found.to_record(), summary)
+        store_mined(claim.member, domain, found)
     if not mined:
         return "Nothing to mine: every document is in dev or test, and those are never mined."
     return f"Mined {sum(len(found.documents) for found in mined.values()):,} documents. Dev and test were left out."
@@ -34,10 +34,10 @@ def mine_project(claim: Claim) -> str:
 
 def read_knowledge_base(claim: Claim, upload: str, base: Base, min_confidence: float | None) -> str:
     claim.report("Reading the file")
-    with staged(claim.member, upload) as (paths, _):
-        found = read_general(paths[0], min_confidence) if base == "general" else read_affect(paths[0])
-        claim.report("Storing it")
-        store_source(claim.member, base, "", found.to_record(), f"{paths[0].name}: {found.summary}")
+    paths, _ = staged(claim.member, upload)
+    found = read_general(paths[0], min_confidence) if base == "general" else read_affect(paths[0])
+    claim.report("Storing it")
+    store_base(claim.member, base, found.to_record(), f"{paths[0].name}: {found.summary}")
     return found.summary
 
 
@@ -68,9 +68,9 @@ def _mine(claim: Claim, domains: Collection[str] | None) -> dict[str, MinedDomai
             if may_feed_mining(document)
         ]
 
-        def parses(chosen: Sequence[tuple[int, Document]]) -> Iterator[Parse]:
+        def parsed(chosen: Sequence[tuple[int, Document]]) -> Iterator[tuple[Document, Parse]]:
             for number, (key, document) in enumerate(chosen):
                 claim.report(f"Mined {number:,} of {len(chosen):,} documents", number / len(chosen))
-                yield stored_parse(session, key, document)
+                yield document, stored_parse(session, key, document)
 
-        return mine_domains((document for _, document in usable), parses(usable))
+        return mine_parsed(parsed(usable), member.workspace.settings.cluster)

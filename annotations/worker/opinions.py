@@ -46,9 +46,9 @@ def survey(
 def _import(claim: Claim, notes: list[str], upload: str, options: dict[str, Any], name: str) -> tuple[str, list[int]]:
     """The file's documents, also those that an earlier import brought."""
     member = claim.member
-    with staged(member, upload, options) as (paths, reading):
-        notes += import_files(member, paths, reading, name, False, claim.report).notes
-        wanted = {(document.id, text_digest(document.text)) for document in read_documents(paths, reading)}
+    paths, reading = staged(member, upload, options)
+    notes += import_files(member, paths, reading, name, False, claim.report, claim.id).notes
+    wanted = {(document.id, text_digest(document.text)) for document in read_documents(paths, reading)}
     ours = select(DocumentRow.id, DocumentRow.name, DocumentRow.text_hash).filter_by(project_id=member.project_id)
     with member.reading("adjudicator") as session:
         return name, sorted(key for key, *identity in session.exec(ours) if tuple(identity) in wanted)

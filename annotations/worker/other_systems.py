@@ -21,7 +21,8 @@ from core.formats.writing import write_documents
 def import_run(claim: Claim, upload: str, name: str) -> str:
     """The aligned file is kept as the run's artefact. A document that it leaves unanswered is not scored."""
     member, artefacts = claim.member, claim.member.workspace.artefacts
-    with staged(member, upload) as (paths, options), member.reading("admin") as session, begin_run(claim, name) as run:
+    (paths, options), run = staged(member, upload), begin_run(claim, name)
+    with member.reading("admin") as session:
         responses = list(read_documents(paths, options))
         named = {response.id for response in responses}
         needs_review = campaign_of(session, member.project_id).needs_review

@@ -1,7 +1,6 @@
 """Storing a run and its predictions. A run shows only once it is whole."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from sqlmodel import col, delete, insert, select, update
@@ -17,11 +16,8 @@ from core.parses import Parse
 from core.predictions import Prediction
 
 
-@contextmanager
-def begin_run(
-    claim: Claim, name: str, snapshot_id: int | None = None, config: dict[str, Any] | None = None
-) -> Iterator[RunRow]:
-    """The job's run, new or left by a worker that died. If the job fails or is cancelled, nothing of it stays."""
+def begin_run(claim: Claim, name: str, snapshot_id: int | None = None, config: dict[str, Any] | None = None) -> RunRow:
+    """The job's run, new or left by a worker that died. Unless it is finished, it is discarded with the job."""
     member, key = claim.member, artefact_key(claim.member, "runs", claim.id)
     with member.writing("adjudicator") as session:
         run = session.exec(select(RunRow).where(RunRow.job_id == claim.id)).first() or RunRow(
@@ -33,14 +29,7 @@ def begin_run(
             config=config,
         )
         session.add(run)
-    try:
-        yield run
-    except Exception:
-        if claim.is_held():
-            with member.writing("adjudicator") as session:
-                session.exec(delete(RunRow).where(col(RunRow.id) == run.id))
-            member.workspace.artefacts.delete(key)
-        raise
+    return run
 
 
 def finish_run(member: Member, run: RunRow, manifest: dict[str, Any]) -> None:

@@ -3,10 +3,11 @@
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
+from itertools import tee
 from typing import Any
 
 from sqlmodel import Session, insert, select
@@ -29,6 +30,7 @@ from core.documents import Adjudication, Document, Judgement, Pair
 from core.formats.native import chain_to_record, to_record
 from core.formats.values import text_digest
 from core.parses import Parse
+from core.parsing import parse_documents
 
 _HISTORIES = ("judgements", "chain_judgements", "adjudications", "chain_adjudications")
 
@@ -40,6 +42,11 @@ class Prepared:
     document: Document
     parse: Parse
     pairs: Mapping[Spans, int | None]
+
+
+def prepare_all(documents: Iterable[Document]) -> Iterator[Prepared]:
+    to_parse, to_prepare = tee(documents)
+    return map(prepare, to_prepare, parse_documents(to_parse))
 
 
 def prepare(document: Document, parse: Parse) -> Prepared:

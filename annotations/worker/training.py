@@ -45,16 +45,16 @@ def train_run(
             ).all()
         )
         parses = [stored_parse(session, ids[document.id], document) for document in documents]
-    with begin_run(claim, claim.title, snapshot_id, config) as run:
-        known = _knowledge(claim, knowledge, Cutoff(**cutoff), domains)
-        if not artefacts.exists(run.artefact):
-            train(documents, parses, settings, artefacts.draft(run.artefact), known, _Reporter(claim))
-            artefacts.publish(run.artefact)
-        _predict_held_out(
-            claim, run, settings, known, [(ids[d.id], d, parse) for d, parse in zip(documents, parses, strict=True)]
-        )
-        manifest = read_manifest(artefacts.fetch(run.artefact))
-        finish_run(member, run, manifest)
+    run = begin_run(claim, claim.title, snapshot_id, config)
+    known = _knowledge(claim, knowledge, Cutoff(**cutoff), domains)
+    if not artefacts.exists(run.artefact):
+        train(documents, parses, settings, artefacts.draft(run.artefact), known, _Reporter(claim))
+        artefacts.publish(run.artefact)
+    _predict_held_out(
+        claim, run, settings, known, [(ids[d.id], d, parse) for d, parse in zip(documents, parses, strict=True)]
+    )
+    manifest = read_manifest(artefacts.fetch(run.artefact))
+    finish_run(member, run, manifest)
     test = (manifest["metrics"].get("test") or {}).get("f1")
     return "Trained. There were no test labels to score it on." if test is None else f"Trained. Test F1 is {test:.3f}."
 

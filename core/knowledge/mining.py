@@ -48,14 +48,7 @@ class MinedDomain:
     passing: Counter[str] = field(default_factory=Counter)
 
     def __add__(self, other: "MinedDomain") -> "MinedDomain":
-        offset = len(self.documents)
-        return MinedDomain(
-            self.documents + other.documents,
-            self.sentences + tuple(row._replace(document=row.document + offset) for row in other.sentences),
-            Usage(*(mine + theirs for mine, theirs in zip(self.usage, other.usage, strict=True))),
-            self.forms | other.forms,
-            self.passing + other.passing,
-        )
+        return add_shards([{"": self}, {"": other}])[""]
 
     def mention_words(self, mention: str) -> list[str]:
         """A typed mention's words as this domain spells them: those that it mostly uses as nouns or names, else any."""
@@ -197,6 +190,15 @@ def mine_domains(documents: Iterable[Document], parses: Iterable[Parse]) -> dict
     return {domain: miner.finish() for domain, miner in miners.items()}
 
 
+def add_shards(shards: Iterable[Mapping[str, MinedDomain]]) -> dict[str, MinedDomain]:
+    """What mining all their documents at once gives, in time linear in their size."""
+    miners: defaultdict[str, _Miner] = defaultdict(_Miner)
+    for shard in shards:
+        for domain, mined in shard.items():
+            miners[domain].absorb(mined)
+    return {domain: miner.finish() for domain, miner in miners.items()}
+
+
 class _Miner:
     def __init__(self) -> None:
         self._documents: list[str] = []
@@ -216,6 +218,14 @@ class _Miner:
                 passing.difference_update(map(fold, words.values()))
         self._passing.update(sorted(filter(str.isalnum, passing)))
         self._documents.append(document_id)
+
+    def absorb(self, mined: MinedDomain) -> None:
+        offset = len(self._documents)
+        self._documents += mined.documents
+        self._sentences += (row._replace(document=row.document + offset) for row in mined.sentences)
+        for ours, theirs in zip((*self._usage, self._passing), (*mined.usage, mined.passing), strict=True):
+            ours.update(theirs)
+        self._forms |= mined.forms
 
     def _count_uses(self, parse: Parse, words: Mapping[int, str]) -> None:
         for index, lemma in words.items():

@@ -3,9 +3,15 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 Command = Callable[..., None]
+ClusterFlag = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", envvar="COREFDESK_CLUSTER", help="Work on the Dask cluster with this scheduler."),
+]
 
 
 def shared_flags(gather: Callable[..., Any], name: str) -> Callable[[Command], Command]:

@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.formats.options import ReadOptions
 from core.knowledge.ranking import Cutoff, RankedPhrase
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
+from corefdesk._cli.flags import ClusterFlag
 from corefdesk._cli.reading import Files, read_files, reading_flags
 
 app = typer.Typer()
@@ -34,6 +35,7 @@ def mine(
     threshold: Annotated[
         float | None, typer.Option(metavar="SCORE", help="Keep phrases whose tf-idf reaches this.")
     ] = None,
+    cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show the phrases that a domain's documents give a word, before and after tf-idf filtering.
@@ -43,7 +45,8 @@ def mine(
 
     Example: corefdesk mine reviews.jsonl --word Kestrel --top-k 10
     """
-    from core.knowledge.mining import may_feed_mining, mine_domains
+    from core.knowledge.mining import may_feed_mining
+    from core.knowledge.shards import mine_documents
     from core.knowledge.words import keys_of
 
     cutoff = Cutoff(Cutoff.top_k if top_k is None and threshold is None else top_k, min_count, threshold or 0.0)
@@ -54,9 +57,7 @@ def mine(
     documents = [document for document in documents if document.domain_name == domain]
 
     say(f"Parsing and mining domain {domain}. Documents: {len(documents):,}")
-    from core.parsing import parse_documents
-
-    mined = mine_domains(documents, parse_documents(documents))[domain]
+    mined = mine_documents(documents, cluster)[domain]
     kept, dropped = cutoff.split(mined.rank(word))
     words = mined.mention_words(word)
     if not words:

@@ -12,6 +12,7 @@ from core.formats.options import ReadOptions
 from core.formats.writing import output_format
 from core.models.progress import Progress
 from corefdesk._cli.console import JsonFlag, print_json, say
+from corefdesk._cli.flags import ClusterFlag
 from corefdesk._cli.progress import ProgressLines
 from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
 
@@ -28,28 +29,26 @@ def predict(
     to: ToFlag = None,
     explain: Annotated[bool, typer.Option("--explain", help="Give each pair its score's parts and attention.")] = False,
     device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
+    cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Give each pair a label and a probability. A document without pairs gets proposed ones.
+    """Find chains with a chain run, or give each pair a label and a probability with a pair run.
 
-    The input's labels, chains and judgements are neither read nor copied to the output.
+    For a pair run, a document without pairs gets proposed ones. The input's labels, chains and judgements are
+    neither read nor copied to the output.
 
     Example: corefdesk predict run reviews.csv --output predicted.jsonl
     """
+    from core.models.bulk import predict_documents
     from core.models.runs import read_manifest
 
     output_format(output, to)
-    read_manifest(run)
-
-    from core.models.pairs.labelling import label_documents
-    from core.models.pairs.resolver import load_resolver
-
-    resolver, report = load_resolver(run, device), ProgressLines()
-    counts = Counter(documents=0, pairs=0, positive=0)
+    finds_chains = read_manifest(run)["task"] == "chains"
+    counts, report = Counter(documents=0), ProgressLines()
 
     def counted() -> Iterator[Document]:
-        for document in label_documents(resolver, read_files(files, options), explain):
-            counts.update(documents=1, pairs=len(document.pairs), positive=sum(p.label == 1 for p in document.pairs))
+        for document in predict_documents(run, read_files(files, options), device, explain, cluster):
+            counts.update(_counts(document, finds_chains), documents=1)
             report(Progress("Documents scored", counts["documents"]))
             yield document
 
@@ -57,3 +56,8 @@ def predict(
     say(f"Wrote {output}. " + ", ".join(f"{name}: {count:,}" for name, count in counts.items()).capitalize())
     if as_json:
         print_json(counts)
+
+
+def _counts(document: Document, with_chains: bool) -> dict[str, int]:
+    counts = {"pairs": len(document.pairs), "positive": sum(pair.label == 1 for pair in document.pairs)}
+    return {"chains": len(document.chains or ())} | counts if with_chains else counts

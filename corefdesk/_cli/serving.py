@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from core.errors import SetupError
 from corefdesk._cli.console import say
 
 app = typer.Typer()
@@ -42,15 +43,21 @@ def worker(lane: Annotated[Literal["quick", "training"] | None, typer.Option(hel
     migrate()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     command = [sys.executable, "-P", "-m", "annotations.worker"]
-    processes = [subprocess.Popen([*command, name]) for name in ([lane] if lane else LANES)]
+    processes = {name: subprocess.Popen([*command, name]) for name in ([lane] if lane else LANES)}
     try:
-        while all(process.poll() is None for process in processes):
+        while True:
             time.sleep(1)
-        say("Error: a lane's process has died. Start the worker again, and its job will carry on.")
-        raise typer.Exit(1)
+            for name, process in processes.items():
+                if (status := process.poll()) is not None and status > 0:
+                    raise SetupError(f"The {name} lane's process has failed. Run `corefdesk doctor`.")
+                if status is not None:  # The other lane may be hours into a run, so it is left alone.
+                    say(f"The {name} lane's process was stopped or killed, perhaps for its memory. Starting another.")
+                    processes[name] = subprocess.Popen([*command, name])
     finally:
-        for process in processes:
+        for process in processes.values():
             process.terminate()
+        for process in processes.values():
+            process.wait()
 
 
 @app.command()

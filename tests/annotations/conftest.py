@@ -1,43 +1,41 @@
 import secrets
 import shutil
-import subprocess
 import tempfile
-from pathlib import Path
 
 import psycopg
 import pytest
 
 from tests.projects import open_workspace
+from tests.servers import run_postgres, start_postgres, stop_postgres
 from tests.system_packages import find_postgres, is_root
 
 
 @pytest.fixture(scope="session")
 def postgres():
     """A server of our own, on a socket in its own folder. Gives that folder."""
-    programs = find_postgres()
-    if programs is None:
+    if find_postgres() is None:
         pytest.skip("PostgreSQL is not installed")
     with tempfile.TemporaryDirectory() as folder:
-        options = {"check": True, "cwd": folder, "stdout": subprocess.DEVNULL}
-        if is_root():  # PostgreSQL refuses to run as root.
+        if is_root():
             shutil.chown(folder, "postgres")
-            options["user"] = "postgres"
-        data = Path(folder) / "data"
-        subprocess.run([programs / "initdb", "-D", data, "-U", "test", "-A", "trust", "-E", "UTF8", "-N"], **options)
-        control = [programs / "pg_ctl", "-D", data, "-l", Path(folder) / "log", "-w"]
-        subprocess.run([*control, "-o", f"-k {folder} -c listen_addresses='' -F", "start"], **options)
+        run_postgres(folder, "initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "-N")
+        start_postgres(folder)
         yield folder
-        subprocess.run([*control, "-m", "immediate", "stop"], **options)
+        stop_postgres(folder)
 
 
 @pytest.fixture
 def postgres_url(postgres):
     """A schema of its own, which is far quicker to make and to drop than a database."""
+
+    def execute(statement):  # On a new connection, because a test may restart the server.
+        with psycopg.connect(host=postgres, user="test", dbname="postgres", autocommit=True) as connection:
+            connection.execute(statement)
+
     name = f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(host=postgres, user="test", dbname="postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE SCHEMA {name}")
-        yield f"postgres://test@/postgres?host={postgres}&options=-csearch_path%3D{name}"
-        connection.execute(f"DROP SCHEMA {name} CASCADE")
+    execute(f"CREATE SCHEMA {name}")
+    yield f"postgres://test@/postgres?host={postgres}&options=-csearch_path%3D{name}"
+    execute(f"DROP SCHEMA {name} CASCADE")
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -7,11 +7,12 @@ from annotations import knowledge
 from annotations.exports import Contents, export_project
 from annotations.jobs.lanes import receive
 from annotations.jobs.requests import cancel, recent_jobs
+from annotations.jobs.workers import SILENCE_SECONDS
 from annotations.labelling import adjudication, agreement
 from annotations.projects import start_demo
 from annotations.runs import comparable_runs, delete_run, list_runs
 from annotations.training import start_training
-from annotations.worker.claims import SILENCE_SECONDS, claim, recover
+from annotations.worker.claims import claim, recover
 from annotations.worker.loop import do_next
 from core.errors import CancelledError, InputError
 from core.formats.reading import read_documents
@@ -96,8 +97,8 @@ def test_a_run_records_its_knowledge_and_an_edit_changes_the_version(admin):
 def test_mining_leaves_out_dev_and_test(admin):
     knowledge.start_mining(admin)
     finish_jobs(admin, "mine")
-    mined = knowledge.mined_domain(admin, "kettle")
-    assert set(mined.documents) == {f"kettle-{n:02}" for n in (*range(1, 11), *range(16, 21))}
+    with knowledge.mined_domain(admin, "kettle") as mined:
+        assert set(mined.documents.values()) == {f"kettle-{n:02}" for n in (*range(1, 11), *range(16, 21))}
     add_documents(admin, one_pair_documents(1))
     assert knowledge.list_sources(admin).outdated
 
@@ -118,7 +119,7 @@ def test_a_waiting_job_that_is_cancelled_never_runs(admin):
 
 def test_a_silent_workers_job_goes_to_another_and_the_first_must_stop(admin, monkeypatch):
     job_id = knowledge.start_mining(admin)
-    silent = claim(admin.workspace, receive(admin.workspace, "quick"))
+    silent = claim(admin.workspace, receive(admin.workspace, ["quick"]))
     assert claim(admin.workspace, job_id) is None
     recover(admin.workspace, "quick")
     assert recent_jobs(admin, ["mine"])[0].state == "running"
@@ -133,7 +134,7 @@ def test_a_silent_workers_job_goes_to_another_and_the_first_must_stop(admin, mon
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(admin, monkeypatch):
     knowledge.start_mining(admin)
-    while job_id := receive(admin.workspace, "quick"):
+    while job_id := receive(admin.workspace, ["quick"]):
         claim(admin.workspace, job_id)
         after_a_silence(monkeypatch)
         recover(admin.workspace, "quick")
@@ -146,9 +147,10 @@ def test_the_demo_has_disagreements_knowledge_and_a_trained_model(workspace):
     member = start_demo(new_project(workspace).person)
     assert finish_jobs(member, "demo").state == finish_jobs(member, "train").state == "done"
     cases = adjudication.cases(member)
-    assert 0.5 < agreement.pair_agreement(cases).pairs["model-labelled A", "model-labelled B"].kappa < 1
+    assert 0.5 < agreement.agreement_report(member).overall.pairs["model-labelled A", "model-labelled B"].kappa < 1
     assert sum(case.needs_decision for case in cases) > 5
-    assert "kettle" in [row.phrase for row in knowledge.mined_domain(member, "kettle").rank("Kestrel") if row.kind_of]
+    with knowledge.mined_domain(member, "kettle") as mined:
+        assert "kettle" in [row.phrase for row in mined.rank("Kestrel") if row.kind_of]
     (group,) = comparable_runs(list_runs(member))
     losses = [epoch["loss"] for epoch in group["default"].metrics["history"]]
     assert losses[-1] < losses[0]

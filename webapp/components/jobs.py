@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from annotations.jobs.requests import Job, cancel, recent_jobs
+from annotations.jobs.requests import Job, cancel, recent_jobs, resume
 from annotations.people.rights import Member
 from webapp.components import charts
 from webapp.components.text import Tone, action, notice, quiet
@@ -21,6 +21,8 @@ def show_jobs(member: Member, kinds: Collection[str], successes: bool = True) ->
         for job in jobs:
             if not job.is_active and (successes or job.state == "failed"):
                 notice(f"{job.title}: {job.message}", _TONES[job.state])
+            if job.can_resume:
+                st.button("Resume", key=f"resume-{job.id}", on_click=action(partial(resume, member, job.id)))
         if active:
             _watch(member, kinds, active)
     return bool(active)
@@ -31,7 +33,10 @@ def _watch(member: Member, kinds: Collection[str], shown: list[int]) -> None:
     jobs = [job for job in recent_jobs(member, kinds) if job.is_active]
     if [job.id for job in jobs] != shown:
         st.rerun()
-    for job in [job for job in jobs if job.state == "running"] or jobs[:1]:
+    running = [job for job in jobs if job.state == "running"]
+    # Waiting jobs are shown once for each reason, so that one that needs a GPU is not hidden by the others.
+    waiting = {job.message: job for job in reversed(jobs) if job.state == "queued"}
+    for job in [*running, *reversed(waiting.values())]:
         _show_job(member, job)
     if len(jobs) > 1:
         quiet(f"{len(jobs)} jobs are running or waiting.")
@@ -42,19 +47,9 @@ def _show_job(member: Member, job: Job) -> None:
     with st.container(border=True):
         words, button = st.columns([5, 1], vertical_alignment="center")
         with words:
-            quiet(f"{job.title}\n{_state(member, job)}")
+            quiet(f"{job.title}\n{'Stopping' if job.cancel_requested else job.message}")
             st.progress(min(job.fraction or 0.0, 1.0))
         stop = action(partial(cancel, member, job.id))
         button.button("Cancel", key=f"cancel-{job.id}", on_click=stop, disabled=job.cancel_requested)
         if job.curve:
             charts.show_learning_curves(job.curve, "step")
-
-
-def _state(member: Member, job: Job) -> str:
-    if job.cancel_requested:
-        return "Stopping"
-    if job.message:
-        return job.message
-    if member.workspace.settings.local_worker:
-        return "Waiting for the worker"
-    return "Waiting for a worker. If none is running, start one with: corefdesk worker"
