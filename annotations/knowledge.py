@@ -3,8 +3,9 @@
 import gzip
 import json
 import secrets
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -18,11 +19,13 @@ from annotations.storage.tables import CorpusRow, CurationRow, KnowledgeSourceRo
 from core.errors import InputError
 from core.formats.decoding import storable
 from core.knowledge.curation import Action, Edit
+from core.knowledge.indexed import open_index, write_index
 from core.knowledge.mining import MinedDomain
 from core.knowledge.ranking import Cutoff
 
 Base = Literal["general", "affect"]
 _FILE = "knowledge.json.gz"
+_INDEX = "mined.db"
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,17 @@ def remove_base(member: Member, kind: Base) -> None:
     _replace_source(member, kind, "", None)
 
 
-def mined_domain(member: Member, domain: str) -> MinedDomain:
+def mined_domain(member: Member, domain: str) -> AbstractContextManager[MinedDomain]:
     with member.reading("adjudicator") as session:
         rows = [row for row in source_rows(session, member.project_id) if (row.kind, row.domain) == ("mined", domain)]
     if not rows:
         raise InputError(f"The domain {domain!r} has not been mined.")
-    return _mined(member.workspace.artefacts.fetch(rows[0].artefact))
+    return open_index(member.workspace.artefacts.fetch(rows[0].artefact) / _INDEX)
+
+
+def forget_mined(member: Member, domains: Iterable[str]) -> None:
+    for domain in domains:
+        _replace_source(member, "mined", domain, None)
 
 
 def read_cutoff(member: Member) -> Cutoff:
@@ -103,21 +111,27 @@ def source_rows(session: Session, project_id: int) -> list[KnowledgeSourceRow]:
     return list(session.exec(ours.order_by(KnowledgeSourceRow.kind, KnowledgeSourceRow.domain)))
 
 
-def store_source(member: Member, kind: str, domain: str, record: dict[str, Any], summary: str) -> None:
-    key, artefacts = artefact_key(member, "sources", secrets.token_hex(8)), member.workspace.artefacts
-    (artefacts.draft(key) / _FILE).write_bytes(gzip.compress(json.dumps(record).encode(), compresslevel=3))
-    artefacts.publish(key)
-    row = KnowledgeSourceRow(project_id=member.project_id, kind=kind, domain=domain, artefact=key, summary=summary)
-    _replace_source(member, kind, domain, row)
+def store_mined(member: Member, domain: str, mined: MinedDomain) -> None:
+    summary = f"{len(mined.documents):,} documents, {len(mined.sentences):,} sentences"
+    _store(member, "mined", domain, summary, lambda folder: write_index(mined, folder / _INDEX))
+
+
+def store_base(member: Member, kind: Base, record: dict[str, Any], summary: str) -> None:
+    content = gzip.compress(json.dumps(record).encode(), compresslevel=3)
+    _store(member, kind, "", summary, lambda folder: (folder / _FILE).write_bytes(content))
 
 
 def read_source(folder: Path) -> dict[str, Any]:
+    """Of a knowledge base."""
     return cast(dict[str, Any], json.loads(gzip.decompress((folder / _FILE).read_bytes())))
 
 
-@lru_cache(maxsize=2)
-def _mined(folder: Path) -> MinedDomain:
-    return MinedDomain.from_record(read_source(folder))
+def _store(member: Member, kind: str, domain: str, summary: str, write: Callable[[Path], object]) -> None:
+    key, artefacts = artefact_key(member, "sources", secrets.token_hex(8)), member.workspace.artefacts
+    write(artefacts.draft(key))
+    artefacts.publish(key)
+    row = KnowledgeSourceRow(project_id=member.project_id, kind=kind, domain=domain, artefact=key, summary=summary)
+    _replace_source(member, kind, domain, row)
 
 
 def _replace_source(member: Member, kind: str, domain: str, new: KnowledgeSourceRow | None) -> None:

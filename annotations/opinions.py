@@ -1,28 +1,26 @@
 """Asking for a project's opinions, and reading the last ones found."""
 
-import gzip
-import json
-from collections.abc import Sequence
+import secrets
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-
-from sqlmodel import col, select
 
 from annotations.imports import Upload, import_arguments
 from annotations.jobs.requests import submit
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
 from annotations.runs import model_row
-from annotations.storage.tables import JobRow
+from annotations.storage.tables import SurveyRow
 from core.errors import InputError
 from core.formats.options import ReadOptions
 from core.opinions.findings import Findings
+from core.opinions.indexed import OpinionIndex, open_index, write_index
 from core.opinions.tables import TABLES, write_tables
 
 KIND = "opinions"
 
-_FILE = "findings-1.json.gz"
+_FILE = "findings.db"
 _TITLE = "Read the reviews"
 
 
@@ -34,7 +32,10 @@ class Survey:
     finished: float
     source: str
     resolver: str
-    findings: Findings
+    folder: Path
+
+    def open(self) -> AbstractContextManager[OpinionIndex]:
+        return open_index(self.folder / _FILE)
 
 
 def start_on_upload(
@@ -53,46 +54,52 @@ def start_on_documents(member: Member, corpus_id: int | None, run_id: int | None
 
 
 def last_survey(member: Member) -> Survey | None:
-    for job_id, updated, key in _stored(member):
-        return Survey(job_id, updated, *_read(member.workspace.artefacts.fetch(key)))
-    return None
+    with member.reading("adjudicator") as session:
+        row = session.get(SurveyRow, member.project_id)
+    if row is None:
+        return None
+    return Survey(row.job_id, row.created, row.source, row.resolver, member.workspace.artefacts.fetch(row.artefact))
 
 
 def table_path(member: Member, survey_id: int, name: str) -> Path:
-    key = next((key for job_id, _, key in _stored(member) if job_id == survey_id), None)
-    if key is None or name not in TABLES:
+    survey = last_survey(member)
+    if survey is None or survey.id != survey_id or name not in TABLES:
         raise InputError("These opinions have been replaced by later ones. Reload the Opinions page.")
-    return member.workspace.artefacts.fetch(key) / name
+    return survey.folder / name
 
 
 def store_survey(member: Member, job_id: int, source: str, resolver: str, findings: Findings) -> None:
-    """It takes the place of the earlier ones."""
-    key, artefacts = artefact_key(member, KIND, job_id), member.workspace.artefacts
-    record = {"source": source, "resolver": resolver, "findings": findings.to_record()}
-    (artefacts.draft(key) / _FILE).write_bytes(gzip.compress(json.dumps(record).encode(), compresslevel=3))
+    """It takes the place of the earlier one."""
+    key, artefacts = artefact_key(member, KIND, secrets.token_hex(8)), member.workspace.artefacts
+    write_index(findings, artefacts.draft(key) / _FILE)
     write_tables(findings, artefacts.draft(key))
     artefacts.publish(key)
-    for *_, earlier in _stored(member)[1:]:
-        artefacts.delete(earlier)
+    _replace(
+        member, SurveyRow(project_id=member.project_id, job_id=job_id, source=source, resolver=resolver, artefact=key)
+    )
+
+
+def forget_survey_of(member: Member, names: Iterable[str]) -> None:
+    """Delete the last opinions if they hold any of these documents."""
+    if survey := last_survey(member):
+        with survey.open() as index:
+            quotes_them = any(map(index.has_document, names))
+        if quotes_them:
+            _replace(member, None)
+
+
+def _replace(member: Member, new: SurveyRow | None) -> None:
+    with member.writing("adjudicator") as session:
+        if old := session.get(SurveyRow, member.project_id):
+            session.delete(old)
+            session.flush()
+        if new is not None:
+            session.add(new)
+    if old:
+        member.workspace.artefacts.delete(old.artefact)
 
 
 def _check_run(member: Member, run_id: int | None) -> None:
     with member.reading("adjudicator") as session:
         if run_id is not None:
             model_row(session, member, run_id)
-
-
-def _stored(member: Member) -> list[tuple[int, float, str]]:
-    """The job's id, its time and the artefact's key, newest first."""
-    ours = select(JobRow.id, JobRow.updated).where(JobRow.project_id == member.project_id, JobRow.kind == KIND)
-    with member.reading("adjudicator") as session:
-        jobs = session.exec(ours.order_by(col(JobRow.id).desc())).all()
-    folder = artefact_key(member, KIND)
-    keyed = ((job_id, updated, f"{folder}/{job_id}") for job_id, updated in jobs)
-    return [found for found in keyed if member.workspace.artefacts.exists(found[2])]
-
-
-@lru_cache(maxsize=2)
-def _read(folder: Path) -> tuple[str, str, Findings]:
-    record = json.loads(gzip.decompress((folder / _FILE).read_bytes()))
-    return record["source"], record["resolver"], Findings.from_record(record["findings"])

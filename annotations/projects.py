@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
 from annotations.jobs.requests import ACTIVE, submit
 from annotations.people.rights import Member, Person
+from annotations.storage.scrubbing import scrub
 from annotations.storage.tables import JobRow, MembershipRow, ProjectRow
 from annotations.typed_text import required
 from core.errors import InputError, NotAllowedError
@@ -71,12 +72,18 @@ def delete_project(member: Member, typed_name: str) -> None:
         project = session.get_one(ProjectRow, member.project_id)
         if typed_name.strip() != project.name:
             raise InputError("That is not this project's name. Nothing was deleted.")
-        if session.exec(
-            select(JobRow.id).where(JobRow.project_id == project.id, col(JobRow.state).in_(ACTIVE))
-        ).first():
-            raise InputError("This project has a job under way. Cancel it or let it finish first.")
+        require_idle(session, project.id)
         session.delete(project)
     member.workspace.artefacts.delete(project.uid)
+    scrub(member.workspace)
+
+
+def require_idle(session: Session, project_id: int) -> None:
+    """Before a deletion: a job under way could write again what it has read."""
+    active = select(JobRow.id).where(JobRow.project_id == project_id, col(JobRow.state).in_(ACTIVE))
+    if session.exec(active).first():
+        name = session.get_one(ProjectRow, project_id).name
+        raise InputError(f"The project {name!r} has a job under way. Cancel it or let it finish first.")
 
 
 def artefact_key(member: Member, *parts: object) -> str:

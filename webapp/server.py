@@ -1,5 +1,6 @@
 """What the web process holds for as long as it runs, and whom it takes a visitor to be."""
 
+import gc
 import ipaddress
 import sys
 from collections.abc import AsyncIterator, Mapping
@@ -32,6 +33,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         sys.stderr.write(f"Error: {error}\n")
         yield
         return
+    gc.freeze()  # Or each full collection would walk all that the libraries have loaded, while annotators wait.
     with local_workers(opened):
         yield
 

@@ -51,10 +51,12 @@ def summarise(stored: StoredDocument, case: Case, finishers: Iterable[str]) -> S
 
 
 def _chain_sizes(case: Case) -> dict[str, Any]:
-    sizes: dict[str, Any] = dict.fromkeys(("genre", "tokens", "chains", "mentions"))
+    sizes: dict[str, Any] = dict.fromkeys(("genre", "genre_group", "tokens", "chains", "mentions"))
     if case.gold.chains is not None:
         found = count_document(replace(case.document, chains=case.gold.chains))
         sizes.update(genre=case.document.genre, tokens=found.tokens, chains=found.chains, mentions=found.mentions)
+        if isinstance(group := case.document.extra.get("genre_group"), str):
+            sizes["genre_group"] = group
     return sizes | {"unreviewed": int(case.gold.chain_status == "unanimous")}
 
 

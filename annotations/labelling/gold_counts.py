@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlmodel import col, select
 
@@ -23,7 +23,7 @@ class SplitSize:
 
 
 class ChainDocument(NamedTuple):
-    """`corpus` is the name of its import."""
+    """`corpus` is the name of its import, and `group` its field "genre_group"."""
 
     id: int
     name: str
@@ -35,6 +35,7 @@ class ChainDocument(NamedTuple):
     tokens: int
     chains: int
     mentions: int
+    group: str | None
 
 
 def split_sizes(member: Member) -> list[SplitSize]:
@@ -51,10 +52,9 @@ def chain_documents(member: Member) -> list[ChainDocument]:
     """The documents that have complete gold chains, in import order."""
     conditions = [col(SummaryRow.chains).is_not(None), col(SummaryRow.unreviewed) <= int(not _needs_review(member))]
     corpus = select(CorpusRow.name).where(CorpusRow.id == SummaryRow.corpus_id).scalar_subquery()
-    columns = [
-        corpus if name == "corpus" else getattr(DocumentRow, name, None) or getattr(SummaryRow, name)
-        for name in ChainDocument._fields
-    ]
+    document, summary = DocumentRow, SummaryRow
+    columns: list[Any] = [document.id, document.name, corpus, document.domain, summary.genre, document.split]
+    columns += [document.conversation, summary.tokens, summary.chains, summary.mentions, summary.genre_group]
     return list(map(ChainDocument._make, summarised(member, columns, conditions)))
 
 

@@ -88,10 +88,14 @@ class Member:
     @contextmanager
     def writing(self, role: Role) -> Iterator[Session]:
         with self.workspace.writing() as session:
-            if not self.workspace.is_sqlite:  # Writers of one project take turns, as they do on SQLite.
-                session.connection().execute(_TAKE_TURN, self.ids)
+            self.take_turn(session)
             self._require(session, role)
             yield session
+
+    def take_turn(self, session: Session) -> None:
+        """Until the transaction ends, the project's other writers wait, as all do on SQLite."""
+        if not self.workspace.is_sqlite:
+            session.connection().execute(_TAKE_TURN, self.ids)
 
     def require(self, role: Role) -> None:
         with self.reading(role):

@@ -21,15 +21,15 @@ def frozen(engine: Engine) -> Iterator[Connection]:
         yield connection
 
 
-def read_rows(connection: Connection, source: Table) -> Iterator[Row]:
+def read_batches(connection: Connection, source: Table) -> Iterator[list[Row]]:
     """JSON stays text."""
     columns = (cast(own, Text) if isinstance(own.type, JSON) else own for own in source.columns)
     with connection.execute(select(*columns).execution_options(yield_per=_BATCH)) as result:
-        yield from map(tuple, result)
+        yield from ([*map(tuple, batch)] for batch in result.partitions())
 
 
 def write_rows(connection: Connection, target: Table, names: Sequence[str], rows: Iterable[Row]) -> int:
-    """Returns their number. New rows get ids above theirs."""
+    """Returns their number."""
     types = {name: Boolean if isinstance(target.columns[name].type, Boolean) else None for name in names}
     statement = table(target.name, *(column(name, kind) for name, kind in types.items())).insert()
     remaining, count = iter(rows), 0

@@ -51,6 +51,7 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
     command.upgrade(config, revision)
 
 
+@cache
 def tables_at(revision: str) -> list[Table]:
     """Each after those that it refers to. The database itself is not asked, as it may hold others' tables too."""
     metadata, engine = MetaData(), create_engine("sqlite://")

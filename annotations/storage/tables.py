@@ -203,6 +203,7 @@ class SummaryRow(SQLModel, table=True):
     known: int = _zero()
     unreviewed: int = _zero()
     genre: str | None = None
+    genre_group: str | None = None
     tokens: int | None = None
     chains: int | None = None
     mentions: int | None = None
@@ -419,6 +420,16 @@ class RunRow(_Numbered, table=True):
     artefact: str
     config: dict[str, Any] | None = _json(default=None)
     manifest: dict[str, Any] | None = _json(default=None)
+    created: float = _now()
+
+
+class SharedModelRow(_Numbered, table=True):
+    """A trained model that every project may use. Their runs then point to its artefact, which is no project's."""
+
+    __tablename__ = "shared_model"
+    name: str
+    artefact: str = Field(unique=True)
+    manifest: dict[str, Any] = _json()
     created: float = _now()
 
 

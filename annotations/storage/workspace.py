@@ -1,6 +1,8 @@
 """A workspace: one database and one store of artefacts."""
 
+import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -10,6 +12,7 @@ from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlmodel import Session
 
 from annotations.storage import schema
+from annotations.storage.archive import write_archive
 from annotations.storage.artefacts import Artefacts
 from annotations.storage.triggers import create_triggers, drop_triggers
 from core.errors import CorefdeskError, InputError, SetupError
@@ -34,7 +37,7 @@ class Workspace:
             raise InputError(
                 f"Cannot use {self.home} as the workspace: {error.strerror}. Set COREFDESK_HOME."
             ) from None
-        self.artefacts = Artefacts(self.settings.artefacts_url or str(self.home / "artefacts"), self.home / "cache")
+        self.artefacts = Artefacts.of(self.settings)
         self.engine = _engine(self.settings)
         self._for_writes = self.engine.execution_options(corefdesk_writes=True)
         # SQLite makes a waiting writer sleep and retry; a lock wakes this process's next writer at once.
@@ -47,19 +50,24 @@ class Workspace:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with _explained(), Session(self.engine, expire_on_commit=False) as session:
+        with explained_failures(), Session(self.engine, expire_on_commit=False) as session:
             yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction. On SQLite it takes the write lock first, so what it reads cannot go stale."""
-        with _explained(), self._writer, Session(self._for_writes, expire_on_commit=False) as session, session.begin():
+        with (
+            explained_failures(),
+            self._writer,
+            Session(self._for_writes, expire_on_commit=False) as session,
+            session.begin(),
+        ):
             yield session
 
     @contextmanager
     def rebuilding(self) -> Iterator[Connection]:
         """One transaction that may change the tables. It ends with the triggers in place."""
-        with _explained(), self._writer, self._for_writes.connect() as connection:
+        with explained_failures(), self._writer, self._for_writes.connect() as connection:
             if self.is_sqlite:  # To alter a table SQLite drops it, which would delete every row that refers to it.
                 driver: Any = connection.connection.driver_connection
                 driver.execute("PRAGMA foreign_keys = OFF")
@@ -75,11 +83,28 @@ class Workspace:
             if schema.current_revision(session.connection()) == schema.latest_revision():
                 return
         with self.rebuilding() as connection:
+            revision = schema.current_revision(connection)  # Another process may have been first.
+            if revision not in (None, schema.latest_revision()):
+                self._back_up_format(revision)
             schema.upgrade(connection)
+
+    def _back_up_format(self, revision: str | None) -> None:
+        """The database alone, as a migration changes no artefact. It goes among them, which outlast this machine."""
+        key = f"backups/before-upgrades/format-{revision}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}"
+        try:
+            write_archive(self.engine, None, self.artefacts.draft(key) / "database.zip")
+            self.artefacts.publish(key)
+        except OSError as error:
+            raise StorageError(
+                f"The workspace needs an upgrade, and the backup before it failed: {error}. Nothing was changed."
+            ) from error
+        logging.getLogger(__name__).warning(
+            "Upgrading the workspace. Its backup is in %s/%s", self.artefacts.place, key
+        )
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained_failures() -> Iterator[None]:
     try:
         yield
     except OperationalError as error:

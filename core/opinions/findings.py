@@ -1,6 +1,7 @@
 """Opinions as plain data, which can be stored and shown without a parser."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -49,16 +50,10 @@ class Findings:
             f"Documents: {len(self.texts):,}."
         )
 
-    def to_record(self) -> dict[str, Any]:
-        return {"opinions": self.opinions, "texts": self.texts, "rewritten": self.rewritten}
 
-    @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Findings":
-        return cls(list(map(_with_spans, map(Opinion._make, record["opinions"]))), record["texts"], record["rewritten"])
-
-
-def _with_spans(read: Opinion) -> Opinion:
+def opinion_from_record(record: Sequence[Any]) -> Opinion:
     """JSON gives lists."""
+    read = Opinion._make(record)
     return read._replace(
         sentence=Span(*read.sentence),
         cue=tuple(map(Span._make, read.cue)),

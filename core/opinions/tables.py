@@ -47,15 +47,15 @@ class Row:
     def through_coreference(self) -> int:
         return sum(opinion.basis == "coreference" for opinion in self.opinions)
 
-    @property
-    def words(self) -> str:
-        """The commonest opinion words, with their counts."""
-        common = Counter(opinion.words for opinion in self.opinions).most_common(_WORDS_SHOWN)
-        return ", ".join(f"{words} ({count})" if count > 1 else words for words, count in common)
-
     def to_record(self) -> dict[str, object]:
-        values = (self.product, self.attribute, *map(self.count, POLARITIES), self.through_coreference, self.words)
-        return dict(zip(_ROW_COLUMNS, values, strict=True))
+        counts = [*map(self.count, POLARITIES), self.through_coreference]
+        return row_record(self.product, self.attribute, counts, Counter(opinion.words for opinion in self.opinions))
+
+
+def row_record(product: str, attribute: str, counts: Sequence[int], words: Counter[str]) -> dict[str, object]:
+    """`counts` are by polarity, then through coreference. The commonest opinion words are given with their counts."""
+    common = ", ".join(f"{said} ({count})" if count > 1 else said for said, count in words.most_common(_WORDS_SHOWN))
+    return dict(zip(_ROW_COLUMNS, (product, attribute, *counts, common), strict=True))
 
 
 def summarise(opinions: Iterable[Opinion], by_product: bool = True) -> list[Row]:

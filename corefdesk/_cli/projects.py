@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_ProjectFlag = Annotated[str | None, typer.Option(metavar="NAME", help="Not needed if the workspace has only one.")]
+ProjectFlag = Annotated[str | None, typer.Option(metavar="NAME", help="Not needed if the workspace has only one.")]
 
 
-def _open(name: str | None, create: bool = False) -> "Member":
+def open_member(name: str | None, create: bool = False) -> "Member":
     from annotations.people.accounts import operator
     from annotations.projects import open_project
     from annotations.storage.workspace import Workspace
@@ -31,7 +31,7 @@ def _open(name: str | None, create: bool = False) -> "Member":
 def import_(
     files: Files,
     options: ReadOptions,
-    project: _ProjectFlag = None,
+    project: ProjectFlag = None,
     queue: Annotated[bool, typer.Option(help="Queue unlabelled documents for annotators.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
@@ -41,7 +41,7 @@ def import_(
     """
     from annotations.worker.importing import import_files
 
-    member, name = _open(project, create=True), ", ".join(path.name for path in files)
+    member, name = open_member(project, create=True), ", ".join(path.name for path in files)
     columns = TextColumn("{task.description}", markup=False), BarColumn()
     with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
         task = progress.add_task("Reading", total=1)
@@ -63,7 +63,7 @@ def import_(
 @app.command()
 def export(
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
-    project: _ProjectFlag = None,
+    project: ProjectFlag = None,
     to: ToFlag = None,
     judgements: Annotated[
         bool, typer.Option("--judgements", help="With every annotator's labels and every decision.")
@@ -77,5 +77,5 @@ def export(
     """
     from annotations.exports import Contents, export_project
 
-    for line in export_project(_open(project), output, to, Contents(judgements, unlabelled, run)):
+    for line in export_project(open_member(project), output, to, Contents(judgements, unlabelled, run)):
         say(f"Left out, because the format cannot hold it. {line}")

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from annotations import opinions
@@ -8,8 +10,10 @@ from annotations.training import start_training
 from core.errors import InputError
 from core.formats.options import ReadOptions
 from core.models.pairs.config import PairConfig
+from core.opinions.indexed import Among
 from tests.projects import add_documents, finish_jobs, labelled_demo_documents, new_project, open_workspace, upload_of
 
+EVERY = Among()
 REVIEWS = "product,review\nBreeze,I bought this fan. It is noisy.\nGlow,The shade is beautiful.\n"
 
 
@@ -18,8 +22,9 @@ def upload(admin, content=REVIEWS):
     return finish_jobs(admin, opinions.KIND)
 
 
-def found(admin):
-    return [(o.product, o.attribute, o.polarity) for o in opinions.last_survey(admin).findings.opinions]
+def found(admin, among=EVERY):
+    with opinions.last_survey(admin).open() as index:
+        return [(o.product, o.attribute, o.polarity) for o, _ in index.opinions(among, 0, 100)]
 
 
 def test_an_upload_is_read_alone_also_a_second_time_and_is_not_queued_for_annotators(workspace):
@@ -45,10 +50,10 @@ def test_a_failure_keeps_the_last_opinions_and_no_other_project_sees_them(tmp_pa
     upload(admin)
     assert upload(admin, b"\x89PNG\x00\x00").state == "failed"
     survey, other = opinions.last_survey(admin), new_project(admin.workspace, name="Other")
-    assert len(survey.findings.opinions) == 2
+    assert len(found(admin)) == 2
     opinions.start_on_documents(other, list_corpora(admin)[0].id, None)
     assert "no documents" in finish_jobs(other, opinions.KIND).message
-    for member, name in ((other, "summary.csv"), (admin, "findings-1.json.gz")):
+    for member, name in ((other, "summary.csv"), (admin, "findings.db")):
         with pytest.raises(InputError):
             opinions.table_path(member, survey.id, name)
 
@@ -63,6 +68,9 @@ def test_the_projects_model_resolves_when_it_is_chosen_and_is_named(tmp_path):
     finish_jobs(admin, opinions.KIND)
     survey = opinions.last_survey(admin)
     assert survey.resolver.startswith("the project's model, run 1")
-    assert survey.findings.bases["coreference"]
+    assert found(admin, Among(linked=True))
+    with survey.open() as index, (survey.folder / "summary.csv").open(encoding="utf-8-sig") as file:
+        shown = [{name: str(cell) for name, cell in index.table_row(row).items()} for row in index.topics(EVERY, 1000)]
+        assert shown == list(csv.DictReader(file))
     with pytest.raises(InputError, match="no run 9"):
         opinions.start_on_documents(admin, None, 9)

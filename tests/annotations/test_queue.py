@@ -194,3 +194,17 @@ def test_pace_and_time_left_follow_from_the_labels_times(workspace):
     change_campaign(admin, overlap=0)
     (ann,) = everyones_progress(admin)
     assert (ann.documents, ann.pairs, ann.pace, ann.minutes_left) == (8, 8, 10, 2)
+
+
+def test_someone_who_has_passed_a_place_in_the_queue_still_gets_what_appears_there(workspace):
+    admin = new_project(workspace, one_pair_documents(6))
+    change_campaign(admin, overlap=0)
+    ann, ben = colleague(admin, "ann"), colleague(admin, "ben")
+    done_by_ben = [label_next(ben, "yes")["name"] for _ in range(3)]
+    assert label_all(ann) == ["d3", "d4", "d5"]
+    change_campaign(admin, overlap=1)
+    assert label_next(ann, "yes")["name"] == "d0"
+    change_campaign(admin, order="random")
+    assert sorted(label_all(ann)) == done_by_ben[1:]
+    add_documents(admin, one_pair_documents(7)[6:])
+    assert label_all(ann) == ["d6"]

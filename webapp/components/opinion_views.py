@@ -9,7 +9,8 @@ import streamlit as st
 
 from core.documents import Document, Span
 from core.opinions.findings import Opinion
-from core.opinions.tables import POLARITIES, Row
+from core.opinions.indexed import OpinionIndex, Topic
+from core.opinions.tables import POLARITIES
 from webapp.components.documents import Mark, document_html
 from webapp.components.text import Html, heading, safe, shortened, table
 
@@ -19,15 +20,12 @@ _COLOURS = {1: "#1f9e6e", -1: "#d9534f"}
 _CUE_CLASSES = {1: "cd-colour-2", 0: "cd-colour-0", -1: "cd-colour-4"}
 
 
-def polarity_bars(rows: Mapping[str, Row]) -> go.Figure:
+def polarity_bars(rows: Mapping[str, Topic]) -> go.Figure:
     """Blame to the left and praise to the right. The paler part was found only through coreference."""
     figure = go.Figure()
     for polarity, colour in _COLOURS.items():
         for is_linked in (False, True):
-            counts = [
-                sum(o.polarity == polarity and (o.basis == "coreference") == is_linked for o in row.opinions)
-                for row in rows.values()
-            ]
+            counts = [row.counts[polarity, is_linked] for row in rows.values()]
             name = POLARITIES[polarity] + ", through coreference" * is_linked
             figure.add_bar(
                 x=[polarity * count for count in counts],
@@ -39,21 +37,20 @@ def polarity_bars(rows: Mapping[str, Row]) -> go.Figure:
     # Bars are placed by number, as two long names may be shortened to one.
     names = [escape(shortened(name, 28), quote=False) for name in rows]
     figure.update_yaxes(autorange="reversed", tickvals=list(range(len(rows))), ticktext=names, zeroline=False)
-    is_few = max(len(row.opinions) for row in rows.values()) < _HALF_TICKS_BELOW
+    is_few = max(row.counts.total() for row in rows.values()) < _HALF_TICKS_BELOW
     return figure.update_xaxes(dtick=1 if is_few else None).update_layout(barmode="relative")
 
 
-def show_sentences(row: Row, texts: Mapping[str, str]) -> None:
-    heading(f"{shortened(row.product, 60)} · {row.attribute}")
+def show_sentences(index: OpinionIndex, row: Topic) -> None:
+    heading(f"{shortened(row.product, 60)} · {row.among.attribute}")
     first, second = st.columns([4, 1], vertical_alignment="bottom")
-    counts = {None: f"All ({len(row.opinions):,})"} | {
-        p: f"{name} ({row.count(p):,})" for p, name in POLARITIES.items()
+    counts = {None: f"All ({row.counts.total():,})"} | {
+        p: f"{name} ({row.of_polarity(p):,})" for p, name in POLARITIES.items()
     }
     polarity = first.radio("Sentences", counts, format_func=lambda p: counts[p].capitalize(), horizontal=True)
-    opinions = [opinion for opinion in row.opinions if polarity in (None, opinion.polarity)]
-    pages = math.ceil(len(opinions) / _PAGE)
+    pages = math.ceil((row.counts.total() if polarity is None else row.of_polarity(polarity)) / _PAGE)
     page = second.number_input(f"Page, of {pages}", 1, pages) if pages > 1 else 1
-    shown = [(opinion, texts[opinion.document]) for opinion in opinions[(page - 1) * _PAGE : page * _PAGE]]
+    shown = index.opinions(row.among._replace(polarity=polarity), (page - 1) * _PAGE, _PAGE)
     table(
         ["Sentence (click for the whole review)", "Polarity", "Found"],
         [(_sentence(opinion, text), POLARITIES[opinion.polarity], _basis(opinion, text)) for opinion, text in shown],

@@ -10,6 +10,7 @@ from annotations.people.rights import Member
 from core.formats.columns import PAIR_ROLES, ROLES
 from core.formats.reading import Preview, ReadOptions, all_formats
 from webapp.components.downloads import export_form
+from webapp.components.erasing import documents_form
 from webapp.components.jobs import show_jobs
 from webapp.components.text import action, moment, notice, quiet, shortened, shown_errors, table
 
@@ -22,7 +23,7 @@ _FORMATS = (
 
 def render(member: Member) -> None:
     show_jobs(member, ("import", "import_run"))
-    bring, take, predictions = st.tabs(["Import", "Export", "Another system's predictions"])
+    bring, take, predictions, erase = st.tabs(["Import", "Export", "Another system's predictions", "Delete"])
     corpora, is_admin = imports.list_corpora(member), member.can("admin")
     with bring:
         with shown_errors():
@@ -37,6 +38,8 @@ def render(member: Member) -> None:
         export_form(member) if corpora else notice("There is nothing to export until you have imported documents.")
     with predictions:
         _import_run(member) if is_admin else notice("Only an admin can import.")
+    with erase:
+        documents_form(member) if is_admin else notice("Only an admin can delete documents.")
 
 
 def _import(member: Member) -> None:

@@ -3,11 +3,13 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from annotations import knowledge
 from annotations.labelling.progress import project_progress
 from annotations.people.rights import Member
 from core.knowledge.curation import Edit, Selection, select
+from core.knowledge.indexed import COMMON_PHRASES
 from core.knowledge.mining import MinedDomain
 from core.knowledge.ranking import Cutoff, RankedPhrase
 from webapp.components.jobs import show_jobs
@@ -16,6 +18,7 @@ from webapp.components.text import action, heading, notice, quiet, table
 from webapp.navigation import empty_state
 
 _BEFORE_SHOWN = 200
+_OFFERED = 2000
 
 
 def render(member: Member) -> None:
@@ -43,7 +46,11 @@ def render(member: Member) -> None:
 def _explore(member: Member, domains: dict[str, str]) -> None:
     first, second = st.columns(2)
     domain = first.selectbox("Domain", domains, format_func=lambda name: f"{name} ({domains[name]})")
-    mined = knowledge.mined_domain(member, domain)
+    with knowledge.mined_domain(member, domain) as mined:
+        _look_up(member, domain, mined, second)
+
+
+def _look_up(member: Member, domain: str, mined: MinedDomain, second: DeltaGenerator) -> None:
     common = [word for word, _ in mined.frequent_words(12)]
     mention = second.text_input("Mention", common[0] if common else "", key=f"mention-{domain}")
     quiet(f"Common here: {', '.join(common)}")
@@ -51,7 +58,7 @@ def _explore(member: Member, domains: dict[str, str]) -> None:
     selection = select(mined.rank(mention), mention, domain, cutoff, edits)
     if selection.kept or selection.dropped:
         _phrases(selection)
-        _examples(member, domain, mined, [*selection.kept, *selection.dropped])
+        _examples(member, domain, mined, [*selection.kept, *selection.dropped][:_OFFERED])
     else:
         notice(f"No word of “{mention}” occurs in the mined documents. You can still add phrases for it.")
     _edits(
@@ -90,11 +97,18 @@ def _phrases(selection: Selection) -> None:
             [*columns, ""], [(*cells(row), "kept" if row in kept else "dropped") for row in everything[:_BEFORE_SHOWN]]
         )
         quiet(f"The most frequent first, up to {_BEFORE_SHOWN}.")
+        if len(everything) >= COMMON_PHRASES:
+            quiet(
+                f"For a very common word this page knows the {COMMON_PHRASES:,} most frequent. A run weighs them all."
+            )
     with after:
         heading(f"After filtering: {len(kept) + len(selection.added):,} phrases")
         table(
             columns,
-            [*map(cells, selection.kept), *((f"{phrase} (added)", "", "", "", "") for phrase in selection.added)],
+            [
+                *map(cells, selection.kept[:_OFFERED]),
+                *((f"{phrase} (added)", "", "", "", "") for phrase in selection.added),
+            ],
         )
         quiet("Kind-of links come from the parse, and are kept whatever their score.")
 

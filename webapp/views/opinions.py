@@ -1,13 +1,11 @@
 """Opinions: what reviews praise and blame, for someone who labels nothing."""
 
-from collections import Counter
-
 import streamlit as st
 
 from annotations import opinions
 from annotations.people.rights import Member
-from core.opinions.findings import WHOLE, Opinion
-from core.opinions.tables import ALL_PRODUCTS, POLARITIES, TABLES, Row, summarise
+from core.opinions.indexed import Among, OpinionIndex, Topic
+from core.opinions.tables import ALL_PRODUCTS, POLARITIES, TABLES
 from webapp.components import charts
 from webapp.components.jobs import show_jobs
 from webapp.components.opinion_form import opinion_form
@@ -15,6 +13,7 @@ from webapp.components.opinion_views import polarity_bars, show_sentences
 from webapp.components.text import moment, notice, quiet, shortened, shown_errors
 
 _BARS = 12
+_LISTED = 1000
 
 
 def render(member: Member) -> None:
@@ -27,46 +26,48 @@ def render(member: Member) -> None:
     if survey is None:
         return
     quiet(f"From {survey.source}, {moment(survey.finished)}. Pronouns were resolved by {survey.resolver}.")
-    if not survey.findings.opinions:
-        notice("No opinions were found. Check that the right column was read as the text, and that it is in English.")
-    elif chosen := _filtered(survey):
-        _charts(chosen)
-        show_sentences(_choose_row(chosen, survey.id), survey.findings.texts)
+    with survey.open() as index:
+        if not (products := index.products(Among(), _LISTED)):
+            notice(
+                "No opinions were found. Check that the right column was read as the text, and that it is in English."
+            )
+        elif chosen := _filtered(index, products):
+            _charts(index, chosen)
+            show_sentences(index, _choose_row(index, chosen, survey.id))
     _downloads(member, survey)
 
 
-def _filtered(survey: opinions.Survey) -> list[Opinion]:
-    products = Counter(opinion.product for opinion in survey.findings.opinions)
+def _filtered(index: OpinionIndex, products: dict[str, int]) -> Among | None:
     first, second = st.columns([3, 2], vertical_alignment="bottom")
     product = first.selectbox(
         "Product",
-        [None, *(name for name, _ in products.most_common())],
-        format_func=lambda name: ALL_PRODUCTS if name is None else f"{shortened(name)} ({products[name]:,})",
+        [None, *products],
+        format_func=lambda name: ALL_PRODUCTS if name is None else f"{shortened(name)} ({products.get(name, 0):,})",
+        accept_new_options=len(products) == _LISTED,
     )
-    chosen = [opinion for opinion in survey.findings.opinions if product in (None, opinion.product)]
-    linked = [opinion for opinion in chosen if opinion.basis == "coreference"]
+    total = index.total(Among(product))
     counts = {
-        "Opinions": len(chosen),
-        "Positive": sum(opinion.polarity > 0 for opinion in chosen),
-        "Negative": sum(opinion.polarity < 0 for opinion in chosen),
-        "Found only through coreference": len(linked),
+        "Opinions": total.counts.total(),
+        "Positive": total.of_polarity(1),
+        "Negative": total.of_polarity(-1),
+        "Found only through coreference": total.through_coreference,
     }
     for column, (title, count) in zip(st.columns([1, 1, 1, 2]), counts.items(), strict=True):
         column.metric(title, f"{count:,}")
     if not second.checkbox("Only those found through coreference"):
-        return chosen
-    if not linked:
+        return total.among if total.counts.total() else None
+    if not total.through_coreference:
         notice("None of these opinions needed coreference.")
-    return linked
+        return None
+    return Among(product, linked=True)
 
 
-def _charts(chosen: list[Opinion]) -> None:
+def _charts(index: OpinionIndex, chosen: Among) -> None:
     """Verdicts on whole products far outnumber those on any attribute, so each has a scale of its own."""
-    of_parts = [opinion for opinion in chosen if opinion.attribute != WHOLE and not opinion.rival]
-    of_wholes = [opinion for opinion in chosen if opinion.attribute == WHOLE]
+    of_parts = index.topics(chosen._replace(of_whole=False, rival=False), _BARS, by_product=False)
     bars = {
-        "Attributes": {row.attribute: row for row in summarise(of_parts, by_product=False)[:_BARS]},
-        "Products as a whole": {row.product: row for row in summarise(of_wholes)[:_BARS]},
+        "Attributes": {row.among.attribute or "": row for row in of_parts},
+        "Products as a whole": {row.product: row for row in index.topics(chosen._replace(of_whole=True), _BARS)},
     }
     for column, (title, rows) in zip(st.columns(2, gap="large"), bars.items(), strict=True):
         if rows:
@@ -75,19 +76,21 @@ def _charts(chosen: list[Opinion]) -> None:
     quiet("Negative to the left, positive to the right. The paler parts were found only through coreference.")
 
 
-def _choose_row(chosen: list[Opinion], survey_id: int) -> Row:
+def _choose_row(index: OpinionIndex, chosen: Among, survey_id: int) -> Topic:
     st.subheader("Click a row to read its sentences", anchor=False)
-    reviewed = [opinion for opinion in chosen if not opinion.rival]
-    is_merged = len({opinion.product for opinion in reviewed}) > 1 and st.checkbox("Add up the products")
-    rows = summarise(reviewed, by_product=False) if is_merged else summarise(chosen)
-    records = [row.to_record() for row in rows]
+    reviewed = chosen._replace(rival=False)
+    is_merged = len(index.products(reviewed, 2)) > 1 and st.checkbox("Add up the products")
+    rows = index.topics(reviewed, _LISTED, by_product=False) if is_merged else index.topics(chosen, _LISTED)
+    if len(rows) == _LISTED:
+        quiet(f"The {_LISTED:,} most talked about. The download has them all.")
+    records = list(map(index.table_row, rows))
     titles = {name: name.replace("_", " ").capitalize() for name in records[0]}
     widths = {"product": 170, "attribute": 150, "through_coreference": 140} | dict.fromkeys(POLARITIES.values(), 70)
     event = st.dataframe(
         records,
         height=min(38 + 35 * len(rows), 320),
         column_config={name: st.column_config.Column(title, width=widths.get(name)) for name, title in titles.items()},
-        key=f"rows-{survey_id}-{hash(tuple((row.product, row.attribute) for row in rows))}",
+        key=f"rows-{survey_id}-{hash(tuple((row.product, row.among.attribute) for row in rows))}",
         on_select="rerun",
         selection_mode="single-cell",
     )

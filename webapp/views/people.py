@@ -10,21 +10,29 @@ from annotations.people.accounts import SHORTEST_PASSWORD, UNNAMED, list_account
 from annotations.people.rights import ROLES, Member
 from annotations.projects import can_create_projects
 from webapp.components.browser import name_field, password_field, route_form
+from webapp.components.erasing import person_form
 from webapp.components.text import action, moment, notice, quiet, shown_errors, table
 
 _RIGHTS = "Annotators label. Adjudicators also see all labels, decide, train and export. Admins do the rest."
 
 
 def render(member: Member) -> None:
-    if member.person.trust == "local":
-        notice(
-            "This workspace has no accounts, so whoever sits at this machine can do everything, under any name.\n"
-            "To work as a team, create the first admin's account. From then on everyone has to sign in."
-        )
-        quiet(f"Keep your name to keep your labels. The password needs at least {SHORTEST_PASSWORD} characters.")
-        name = "" if member.person.name == UNNAMED else member.person.name
-        route_form("/first-admin", "Create the admin account", [name_field(name), password_field(is_new=True)])
-        return
+    _first_admin(member) if member.person.trust == "local" else _team(member)
+    if can_create_projects(member.person):
+        person_form(member, [found.name for found in list_accounts(member.person) if found.name != member.person.name])
+
+
+def _first_admin(member: Member) -> None:
+    notice(
+        "This workspace has no accounts, so whoever sits at this machine can do everything, under any name.\n"
+        "To work as a team, create the first admin's account. From then on everyone has to sign in."
+    )
+    quiet(f"Keep your name to keep your labels. The password needs at least {SHORTEST_PASSWORD} characters.")
+    name = "" if member.person.name == UNNAMED else member.person.name
+    route_form("/first-admin", "Create the admin account", [name_field(name), password_field(is_new=True)])
+
+
+def _team(member: Member) -> None:
     quiet(_RIGHTS)
     current, invitations = st.columns(2, gap="large")
     with current:

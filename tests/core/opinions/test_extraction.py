@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.formats.reading import read_documents
 from core.models.resolving import resolve_documents, resolve_parsed
 from core.opinions.extraction import find_opinions
-from core.opinions.findings import WHOLE, Findings
+from core.opinions.findings import WHOLE, opinion_from_record
 from core.opinions.tables import summarise, write_tables
 from tests.core.parsed import review, untidy_texts
 
@@ -162,7 +162,7 @@ def test_exports_hold_no_formula_and_the_rewritten_texts_read_back(tmp_path):
 def test_any_text_gives_opinions_inside_their_sentences_that_survive_storage(before, after):
     findings = find_opinions(resolve_parsed(None, [review(f"{before} not great {after}")]))
     assert all(opinion.sentence.contains(span) for opinion in findings.opinions for span in opinion.cue)
-    assert Findings.from_record(json.loads(json.dumps(findings.to_record()))) == findings
+    assert list(map(opinion_from_record, json.loads(json.dumps(findings.opinions)))) == findings.opinions
 
 
 def test_on_real_reviews_chains_find_more_of_the_aspects_that_need_a_pronoun(data):

@@ -33,6 +33,16 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_project_name")),
     )
     op.create_table(
+        "shared_model",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("artefact", sa.String(), nullable=False),
+        sa.Column("manifest", sa.JSON(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_shared_model")),
+        sa.UniqueConstraint("artefact", name=op.f("uq_shared_model_artefact")),
+    )
+    op.create_table(
         "sign_in_attempt",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name_key", sa.String(), nullable=False),
@@ -285,6 +295,7 @@ def upgrade() -> None:
         sa.Column("known", sa.Integer(), server_default="0", nullable=False),
         sa.Column("unreviewed", sa.Integer(), server_default="0", nullable=False),
         sa.Column("genre", sa.String(), nullable=True),
+        sa.Column("genre_group", sa.String(), nullable=True),
         sa.Column("tokens", sa.Integer(), nullable=True),
         sa.Column("chains", sa.Integer(), nullable=True),
         sa.Column("mentions", sa.Integer(), nullable=True),

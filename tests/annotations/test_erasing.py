@@ -1,0 +1,133 @@
+import gzip
+from pathlib import Path
+
+import pytest
+from sqlalchemy import text
+
+from annotations import exports, imports, knowledge, opinions, resolving
+from annotations.analysis.results import results_of
+from annotations.erasing import erase_documents, erase_person
+from annotations.labelling import adjudication
+from annotations.labelling.progress import project_progress
+from annotations.people import members
+from annotations.people.accounts import add_account, list_accounts
+from annotations.people.rights import Member
+from annotations.people.sign_in import identify
+from annotations.runs import list_runs
+from annotations.storage.tables import ProjectRow
+from annotations.training import gold_documents, start_training
+from core.errors import InputError, NotAllowedError
+from core.formats.options import ReadOptions
+from core.models.pairs.config import PairConfig
+from tests.annotations.derived import assert_summaries_are_true
+from tests.projects import (
+    colleague,
+    finish_jobs,
+    label_next,
+    new_project,
+    one_pair_documents,
+    open_workspace,
+    take,
+    upload_of,
+    with_pairs,
+)
+
+SECRET = "Zq7 sold me a lamp"
+
+
+def holders(workspace, words):
+    """The files of the artefacts and of the database's tables in which the words can be read."""
+    files = [path for path in workspace.home.rglob("*") if path.is_file()]
+    if not workspace.is_sqlite:
+        with workspace.reading() as session:
+            session.exec(text("CHECKPOINT"))
+            place = text("SELECT current_setting('data_directory') || '/' || pg_relation_filepath(:name)")
+            files += [Path(session.scalar(place, {"name": name})) for name in ProjectRow.metadata.tables]
+    read = {path: path.read_bytes() for path in files}
+    return [
+        path
+        for path, raw in read.items()
+        if words.encode() in (gzip.decompress(raw) if raw[:2] == b"\x1f\x8b" else raw)
+    ]
+
+
+def test_no_file_holds_a_deleted_documents_text_and_the_rest_still_works(workspace):
+    admin = new_project(workspace)
+    records = [
+        with_pairs("held out", f"{SECRET}. It is noisy.", ("a lamp", "It", 1), split="test"),
+        with_pairs("mined", f"{SECRET} today. It is ugly.", ("a lamp", "It")),
+        with_pairs("kept", "A fan came. It is quiet.", ("A fan", "It", 1), split="test"),
+    ]
+    bad_row = {"id": "bad", "text": "Hi", "turns": SECRET}
+    imports.start_import(
+        admin, [upload_of("a.jsonl", [*records, bad_row])], ReadOptions(skip_bad_rows=True), None, True
+    )
+    assert SECRET in finish_jobs(admin, "import").message
+    label_next(admin, "unsure", note=SECRET)
+    start_training(admin, ["general"], [PairConfig(variant="rules")])
+    imports.start_run_import(admin, [upload_of("theirs.jsonl", records)], "Theirs")
+    knowledge.start_mining(admin)
+    opinions.start_on_documents(admin, None, None)
+    resolving.start_resolving(admin, records[:1], None)
+    with pytest.raises(InputError, match="job under way"):
+        erase_documents(admin, ["mined"])
+    finish_jobs(admin, "train")
+    imports.stage(admin, [upload_of("left behind.jsonl", records)])
+    exports.prepare_download(admin, "native", exports.Contents())
+    assert {"snapshots", "runs", "sources", "opinions", "exports", "uploads"} <= {
+        part for path in holders(workspace, SECRET) for part in path.parts
+    }
+    assert len(results_of(admin, list_runs(admin), "test", True)[0].documents) == 2
+
+    with pytest.raises(InputError, match="no document 'other'"):
+        erase_documents(admin, ["mined", "other"])
+    assert erase_documents(admin, ["held out", "mined"]) == 2
+    assert holders(workspace, SECRET) == []
+    assert len([path for path in holders(workspace, "A fan came") if path.suffix == ".gz"]) == 2
+    assert (project_progress(admin).documents, [d.id for d in gold_documents(admin)]) == (1, ["kept"])
+    assert len(results_of(admin, list_runs(admin), "test", True)[0].documents) == 1
+    assert_summaries_are_true(admin)
+
+
+def test_a_deleted_persons_name_and_notes_are_gone_and_their_documents_return_to_the_queue(workspace):
+    admin = new_project(workspace, one_pair_documents(2))
+    leaver, ann = colleague(admin, "Zq7 Leaver"), colleague(admin, "ann")
+    label_next(leaver, "no", note=SECRET), label_next(ann, "yes"), label_next(ann, "unsure")
+    adjudication.decide_pair(leaver, case := adjudication.cases(admin)[1], *case.gold.pairs, 1, SECRET)
+    start_training(leaver, ["general"], [PairConfig(variant="rules")])
+    finish_jobs(admin, "train")
+    exports.prepare_download(admin, "native", exports.Contents(judgements=True))
+    assert_summaries_are_true(admin)
+    assert take(admin)["name"] == "d1"
+
+    erase_person(admin.person, "zq7 leaver")
+    assert holders(workspace, "Zq7") == holders(workspace, "zq7 leaver") == []
+    assert [(d.id, d.pairs[0].label) for d in gold_documents(admin)] == [("d0", 1)]
+    assert label_next(admin, "yes") and take(admin)["name"] == "d0"
+    assert len(list_runs(admin)) == 1
+    assert_summaries_are_true(admin)
+
+
+def test_only_admins_delete_and_the_last_one_stays(command, tmp_path, monkeypatch):
+    admin = new_project(workspace := open_workspace(tmp_path), one_pair_documents(2))
+    add_account(admin.person, "owner", "a long password", admin=True)
+    judge, lead = (
+        Member(identify(workspace, members.accept_as_newcomer(workspace, token, name, "a long password"), False), 1)
+        for name, token in (("judge", members.invite(admin, "adjudicator")), ("lead", members.invite(admin, "admin")))
+    )
+    with pytest.raises(NotAllowedError):
+        erase_documents(judge, ["d0"])
+    with pytest.raises(NotAllowedError):
+        erase_person(lead.person, "judge")
+    for name, message in (("owner", "only admin"), ("admin", "yourself"), ("nobody", "Nobody is named")):
+        with pytest.raises(InputError, match=message):
+            erase_person(admin.person, name)
+
+    monkeypatch.setenv("COREFDESK_HOME", str(tmp_path))
+    assert "--yes" in command.error("delete", "documents", "d0")
+    assert "What stays" in command.ok("delete", "documents", "d0", "--yes").stderr
+    command.ok("delete", "person", "judge", "--yes")
+    assert project_progress(admin).documents == 1
+    assert [account.name for account in list_accounts(admin.person)] == ["admin", "lead", "owner"]
+    with pytest.raises(NotAllowedError):
+        take(judge)
