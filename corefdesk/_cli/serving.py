@@ -29,6 +29,8 @@ def serve(
     migrate()
     script = str(files("webapp") / "Home.py")
     options = [f"--server.address={host}", f"--server.port={port}", *["--server.headless=true"] * (not browser)]
+    if host not in ("0.0.0.0", "::"):
+        options.append(f"--browser.serverAddress={host}")
     os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", script, *options])
 
 

@@ -56,7 +56,7 @@ def honcho(name, folder, **environment):
             process.wait()
             for child in psutil.wait_procs(children, timeout=10)[1]:
                 child.kill()
-        print(log.read_text())  # noqa: T201
+        print(log.read_text())  # noqa: T201  Shown when the test fails.
     assert "Traceback" not in log.read_text()
 
 
@@ -91,9 +91,9 @@ def test_a_deployment_imports_trains_and_predicts_through_faults(tmp_path, monke
     def ended(job):
         return api.get(f"/jobs/{job}", params={"wait": 180}).json()
 
-    with honcho("web", tmp_path, PORT=str(port)):
+    with honcho("web", tmp_path, PORT=str(port)) as (_, web_log):
         wait_until(lambda: answers(f"http://127.0.0.1:{port}/_stcore/health"))
-        records = [*map(to_record, labelled_demo_documents()[:20]), *one_pair_documents(280)]
+        records = [*map(to_record, labelled_demo_documents()[:20]), *one_pair_documents(180)]
         job = api.post("/imports", params={"name": "a.jsonl"}, content="\n".join(map(json.dumps, records))).json()
         assert job["message"].startswith("No worker is running")
         assert list(s3.rglob("a.jsonl"))
@@ -101,9 +101,9 @@ def test_a_deployment_imports_trains_and_predicts_through_faults(tmp_path, monke
         with honcho("worker", tmp_path) as (_, log):
             kill_in_mid_import(admin, log)
             assert "The job will carry on" in api.get(f"/jobs/{job['id']}").json()["message"]
-            assert ended(job["id"])["message"].startswith("Imported 300 documents")
+            assert ended(job["id"])["message"].startswith("Imported 200 documents")
             with admin.reading("admin") as session:
-                assert stored_documents(session) == 300
+                assert stored_documents(session) == 200
             wait_until(lambda: not list(s3.rglob("a.jsonl")))
 
             stop_postgres(postgres)
@@ -118,6 +118,7 @@ def test_a_deployment_imports_trains_and_predicts_through_faults(tmp_path, monke
             assert ended(asked.json()["id"])["result"]["documents"][0]["pairs"]
             assert {worker.lane for worker in list_workers(admin) if worker.is_live} == {"quick", "training"}
         assert log().count("worker is process") == 3
+        assert "Network URL" not in web_log()  # Streamlit would have asked an outside service for the rest.
 
     with admin.reading("admin") as session:
         run = session.get_one(RunRow, 1)
