@@ -462,6 +462,16 @@ class RunDocumentRow(SQLModel, table=True):
     known: list[list[int]] = _json()
 
 
+class ResolutionRow(SQLModel, table=True):
+    """A chain run's answer for one document. `choices` has each mention's antecedents with their scores."""
+
+    __tablename__ = "resolution"
+    run_id: int = _part_of("run", primary_key=True)
+    document_id: int = _part_of("document", primary_key=True, index=True)
+    chains: list[dict[str, Any]] = _json()
+    choices: list[Any] = _json()
+
+
 class SavedSliceRow(SQLModel, table=True):
     """`parts` name the slices whose intersection this is."""
 

@@ -386,6 +386,19 @@ def upgrade() -> None:
     op.create_index(op.f("ix_prediction_document_id"), "prediction", ["document_id"], unique=False)
     op.create_index("ix_prediction_run", "prediction", ["run_id", "document_id"], unique=False)
     op.create_table(
+        "resolution",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("chains", sa.JSON(), nullable=False),
+        sa.Column("choices", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["document.id"], name=op.f("fk_resolution_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_resolution_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "document_id", name=op.f("pk_resolution")),
+    )
+    op.create_index(op.f("ix_resolution_document_id"), "resolution", ["document_id"], unique=False)
+    op.create_table(
         "run_document",
         sa.Column("run_id", sa.Integer(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=False),
