@@ -5,6 +5,8 @@ import regex
 HASHTAG = regex.compile(r"(?<![\w&])#[\d_]*+\w+")
 # A plain handle, Mastodon's @name@host, or Bluesky's @name.host.tld.
 USERNAME = regex.compile(r"(?<!\w)@\w+(?:@[\w-]+(?:\.[\w-]+)+|(?:\.[a-z0-9-]+){2,})?")
+LINK = regex.compile(r"https?://\S*[\w/]")
+EMOJI = regex.compile(r"\p{Regional_Indicator}{1,2}|(?=\p{Extended_Pictographic})\X")
 
 _PRONOUNS = {
     1: "i me my mine myself we us our ours ourselves",

@@ -153,6 +153,11 @@ def nominal_head(parse: Parse, span: Span) -> int | None:
     return (ends or pronouns or [head])[0]
 
 
+def is_verb(parse: Parse, span: Span) -> bool:
+    head = nominal_head(parse, span)
+    return head is not None and parse.tokens[head].pos == "VERB" and _form(parse, span, head) is Form.INDEFINITE
+
+
 def _form(parse: Parse, span: Span, head: int) -> Form:
     text = span.of(parse.text)
     for form, matches in ((Form.PRONOUN, is_pronoun), (Form.HASHTAG, is_hashtag), (Form.USERNAME, is_username)):

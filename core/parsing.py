@@ -12,15 +12,12 @@ from spacy.tokens import Doc
 
 from core.documents import Document, Span
 from core.errors import SetupError
-from core.lexicon import HASHTAG, USERNAME
+from core.lexicon import EMOJI, HASHTAG, LINK, USERNAME
 from core.parses import Parse, Token
 from core.pipeline import require_pipeline
 
 # Kept whole: links, hashtags, usernames, emoji, and runs so long that spaCy's tokenizer would take quadratic time.
-_WHOLE = regex.compile(
-    rf"(?<!\S)\S{{200,}}|https?://\S*[\w/]|{HASHTAG.pattern}|{USERNAME.pattern}"
-    r"|\p{Regional_Indicator}{1,2}|(?=\p{Extended_Pictographic})\X"
-)
+_WHOLE = regex.compile("|".join([r"(?<!\S)\S{200,}", *(kind.pattern for kind in (LINK, HASHTAG, USERNAME, EMOJI))]))
 _BLANK_LINE = regex.compile(r"\n[^\S\n]*\n")
 # The parser's memory grows with its input, so a long document goes through it in pieces.
 _PIECE_TOKENS = 2000

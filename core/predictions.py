@@ -1,9 +1,9 @@
-"""What a resolver says about a pair, and why. Pages draw these and never see a model."""
+"""What a resolver says about a pair or a mention, and why. Pages draw these and never see a model."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from core.documents import Span
+from core.documents import Chain, Span
 
 
 class WordWeight(NamedTuple):
@@ -61,3 +61,40 @@ class Prediction:
     probability: float
     label: int
     explanation: Explanation | None = None
+
+
+class Antecedent(NamedTuple):
+    """Having no antecedent scores 0. `probability` is among all of the mention's choices, that one included."""
+
+    span: Span
+    score: float
+    probability: float
+
+
+class MentionChoice(NamedTuple):
+    """A span that a chain resolver weighed, its score as a mention, and its likeliest antecedents, best first."""
+
+    span: Span
+    score: float
+    antecedents: tuple[Antecedent, ...]
+
+    def to_record(self) -> dict[str, Any]:
+        antecedents = [
+            {"span": list(span), "score": round(score, 3), "probability": round(probability, 4)}
+            for span, score, probability in self.antecedents
+        ]
+        return {"span": list(self.span), "score": round(self.score, 3), "antecedents": antecedents}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "MentionChoice":
+        antecedents = (
+            Antecedent(Span(*own["span"]), own["score"], own["probability"]) for own in record["antecedents"]
+        )
+        return cls(Span(*record["span"]), record["score"], tuple(antecedents))
+
+
+class Resolved(NamedTuple):
+    """`choices` has every span that a chain resolver weighed, in text order, in a chain or not."""
+
+    chains: tuple[Chain, ...] = ()
+    choices: tuple[MentionChoice, ...] = ()

@@ -81,12 +81,17 @@ def _gum_documents(listing: str) -> list[tuple[str, str, str]]:
     return documents
 
 
+def ontogum_files(folder: Path) -> tuple[Path, Path]:
+    """Where the corpus and its table of splits and genres go."""
+    return folder / "ontogum", folder / "ontogum-splits.csv"
+
+
 def _fetch_ontogum(address: str, folder: Path, on_progress: OnProgress) -> str:
     url = f"{address}/splits.md"
     documents = _gum_documents(b"".join(chunk for chunk, _ in _chunks(url, (b"#",))).decode(errors="replace"))
     if not documents:
         raise SetupError(f"{url} lists no documents. The address must be that of the GUM repository's files.")
-    corpus, splits = folder / "ontogum", folder / "ontogum-splits.csv"
+    corpus, splits = ontogum_files(folder)
     for done, (name, _, _) in enumerate(documents, 1):
         _download(f"{address}/coref/ontogum/conllu/{name}.conllu", corpus / f"{name}.conllu", (b"#", b"\xef\xbb\xbf#"))
         on_progress("documents", done, len(documents))

@@ -25,7 +25,7 @@ def with_splits(documents: Iterable[Document]) -> list[Document]:
     one. An unlabelled document gets a split only from such a link, which keeps held-out text out of mined knowledge.
     """
     listed = list(documents)
-    groups = _groups(listed)
+    groups = leak_groups(listed)
     given: dict[str, Split] = {}
     keys: dict[str, str] = {}
     for group, document in zip(groups, listed, strict=True):
@@ -52,7 +52,8 @@ def _hashed(key: str) -> Split:
     return "train" if tenth < 8 else "dev" if tenth == 8 else "test"
 
 
-def _groups(documents: list[Document]) -> list[str]:
+def leak_groups(documents: list[Document]) -> list[str]:
+    """For each document, the name of the group that must stay on one side of a split."""
     linked = DisjointSets[str]()
     keys = [_key(document) for document in documents]
     for key, document in zip(keys, documents, strict=True):

@@ -34,6 +34,11 @@ def precision(device: str) -> str:
     return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
 
 
+def autocast(device: str) -> torch.autocast:
+    half = {"bf16": torch.bfloat16, "fp16": torch.float16}.get(precision(device))
+    return torch.autocast(device, half, enabled=half is not None)
+
+
 def start_accelerator(device: str) -> Accelerator:
     # accelerate fixes its device once per process, but a worker serves runs on different devices.
     AcceleratorState._reset_state(reset_partial_state=True)

@@ -38,7 +38,7 @@ class Reading(NamedTuple):
 
 
 class _LayerReachedError(Exception):
-    """Ends a forward pass early, with the states that were about to enter a layer."""
+    """Ends a forward pass early, with the arguments that a layer was about to get."""
 
 
 class Encoder(nn.Module):
@@ -87,17 +87,22 @@ class Encoder(nn.Module):
             raise ValueError(_first_line(error.__cause__ or error)) from error
 
     def cut(self, parse: Parse) -> Pieces:
-        found = self._cutter.encode(parse.text, add_special_tokens=False)
-        return Pieces.of(found.ids or [self._unknown], found.offsets or [(0, len(parse.text))])
+        return self.cut_text(parse.text)
+
+    def cut_text(self, text: str) -> Pieces:
+        found = self._cutter.encode(text, add_special_tokens=False)
+        return Pieces.of(found.ids or [self._unknown], found.offsets or [(0, len(text))])
 
     def piece_ids(self, word: str) -> list[int]:
         """As in running text, where a space comes before the word."""
         return self._cutter.encode(f" {word}", add_special_tokens=False).ids or [self._unknown]
 
-    def tunable(self, layers: int | None) -> list[nn.Parameter]:
-        """The parameters of the top layers, or with None all of them, embeddings included."""
-        modules = [self._body] if layers is None else self._layers[max(self.depth - layers, 0) :]
-        return [parameter for module in modules for parameter in module.parameters()]
+    def tunable(self, layers: int | None, top: int | None = None) -> list[nn.Parameter]:
+        """The parameters of so many layers under `top`, or with None all under it, embeddings included."""
+        top = self.depth if top is None else top
+        modules = [self._body] if layers is None else self._layers[max(top - layers, 0) : top]
+        above = {parameter for layer in self._layers[top:] for parameter in layer.parameters()}
+        return [parameter for module in modules for parameter in module.parameters() if parameter not in above]
 
     def forward(self, sequences: Sequence[Sequence[int]]) -> list[Reading]:
         output = self._body(**self._padded(sequences), output_attentions=self.attention, output_hidden_states=True)
@@ -111,19 +116,37 @@ class Encoder(nn.Module):
 
     def lower_states(self, sequences: Sequence[Sequence[int]], layers: int) -> list[Tensor]:
         """The states after so many layers; 0 gives the embeddings."""
+        return list(map(self.without_specials, self.states_after(sequences, layers)))
 
-        def stop(_: nn.Module, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
-            raise _LayerReachedError(arguments[0] if arguments else next(iter(named.values())))
+    def states_after(self, sequences: Sequence[Sequence[int]], layers: int) -> list[Tensor]:
+        """As `lower_states`, with the special tokens' states."""
+        if layers >= self.depth:
+            return self._unpadded(self._body(**self._padded(sequences)).last_hidden_state, sequences)
+        return self._unpadded(self._entering(layers, sequences)[0], sequences)
 
-        hooks = [layer.register_forward_pre_hook(stop, with_kwargs=True) for layer in self._layers[layers:][:1]]
+    def carry_on(
+        self, sequences: Sequence[Sequence[int]], states: Sequence[Tensor], first: int, last: int
+    ) -> list[Tensor]:
+        """Takes what `states_after` gave for `first` layers on to `last`. See `can_carry_on`."""
+        _, others, named = self._entering(0, sequences)
+        hidden = nn.utils.rnn.pad_sequence(list(states), batch_first=True)
+        for layer in self._layers[first:last]:
+            output = layer(hidden, *others, **named)
+            hidden = output if isinstance(output, Tensor) else output[0]
+        return self._unpadded(hidden, sequences)
+
+    def can_carry_on(self, first: int, last: int) -> bool:
+        """False for an architecture whose layers do not all take the same arguments."""
+        probe = [self.piece_ids("a small probe")]
         try:
-            states = self._body(**self._padded(sequences)).last_hidden_state
-        except _LayerReachedError as reached:
-            states = reached.args[0]
-        finally:
-            for hook in hooks:
-                hook.remove()
-        return [row[self._own(sequence)] for row, sequence in zip(states.unbind(), sequences, strict=True)]
+            with torch.no_grad():
+                carried = self.carry_on(probe, self.states_after(probe, first), first, last)[0]
+                return torch.allclose(carried, self.states_after(probe, last)[0], atol=1e-4)
+        except (TypeError, ValueError, RuntimeError, IndexError):
+            return False
+
+    def without_specials(self, states: Tensor) -> Tensor:
+        return states[len(self._before) : len(states) - len(self._after)]
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
@@ -141,6 +164,26 @@ class Encoder(nn.Module):
     @property
     def _unknown(self) -> int:
         return self.tokenizer.unk_token_id or 0
+
+    def _entering(
+        self, layer: int, sequences: Sequence[Sequence[int]]
+    ) -> tuple[Tensor, tuple[Any, ...], dict[str, Any]]:
+        """The states that enter a layer, and its other arguments."""
+
+        def stop(_: nn.Module, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
+            named = dict(named)
+            raise _LayerReachedError(arguments[0] if arguments else named.pop(next(iter(named))), arguments[1:], named)
+
+        with self._layers[layer].register_forward_pre_hook(stop, with_kwargs=True):
+            try:
+                self._body(**self._padded(sequences))
+            except _LayerReachedError as reached:
+                return reached.args
+        raise SetupError("This encoder does not run its layers in turn. Choose a model such as BERT or RoBERTa.")
+
+    def _unpadded(self, states: Tensor, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
+        specials = len(self._before) + len(self._after)
+        return [row[: len(own) + specials] for row, own in zip(states.unbind(), sequences, strict=True)]
 
     def _own(self, sequence: Sequence[int]) -> slice:
         return slice(len(self._before), len(self._before) + len(sequence))

@@ -42,6 +42,15 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         return {name: manifest[name] for name in (*manifest, *_IDENTITY, "metrics")}
 
 
+def finished_manifest(folder: Path, task: str) -> dict[str, Any]:
+    manifest = read_manifest(folder)
+    if manifest["task"] != task:
+        raise InputError(f"{folder} holds a model of {manifest['task']}, not of {task}.")
+    if manifest["metrics"] is None:
+        raise InputError(f"The run in {folder} did not finish. Train into the same folder again to resume it.")
+    return manifest
+
+
 def write_json(path: Path, record: dict[str, Any]) -> None:
     with replacing(path) as file:
         file.write(json.dumps(record, indent=1, allow_nan=False).encode())

@@ -1,16 +1,28 @@
-"""`corefdesk train pairs`."""
+"""`corefdesk train pairs` and `train chains`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from core.corpora.splits import with_splits
 from core.formats.options import ReadOptions
+from corefdesk._cli.chain_training import print_chain_metrics, train_chains
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.reading import Files, read_files, reading_flags
-from corefdesk._cli.training import OutputFolder, PresetFlag, TrainingFlags, configure, train_all, training_flags
+from corefdesk._cli.training import (
+    OutputFolder,
+    PresetFlag,
+    RunFlags,
+    TrainingFlags,
+    configure,
+    configure_chains,
+    run_flags,
+    train_all,
+    training_flags,
+)
 
 app = typer.Typer()
 train_app = typer.Typer(
@@ -48,6 +60,33 @@ def pairs(
         print_json(metrics)
     else:
         _print_metrics(metrics)
+
+
+@train_app.command()
+@reading_flags
+@run_flags
+def chains(
+    files: Files,
+    options: ReadOptions,
+    flags: RunFlags,
+    output: OutputFolder,
+    preset: PresetFlag = "default",
+    start: Annotated[Path | None, typer.Option(metavar="DIR", help="Begin with this chain run's weights.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Train a resolver that finds mentions and chains in raw text and threads.
+
+    It learns from the train split's documents with chains, selects on dev and reports on dev and test. To train on
+    some genres or on so many tokens of a corpus, write a mix first with `corefdesk mix`.
+
+    Example: corefdesk train chains ontogum threads.jsonl --splits ontogum-splits.csv --output run
+    """
+    config = configure_chains(preset, flags)
+    metrics = train_chains(with_splits(read_files(files, options)), config, output, flags.cluster, start)
+    if as_json:
+        print_json(metrics)
+    else:
+        print_chain_metrics(metrics)
 
 
 def _print_metrics(metrics: Mapping[str, Any]) -> None:

@@ -1,7 +1,7 @@
-"""The flags and the steps that `train pairs` and `compare` share."""
+"""The flags and the steps that the training commands share."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,12 +12,13 @@ from core.documents import Document
 from core.errors import InputError
 from core.models.progress import Progress
 from corefdesk._cli.console import say
-from corefdesk._cli.flags import shared_flags
+from corefdesk._cli.flags import ClusterFlag, shared_flags
 from corefdesk._cli.progress import ProgressLines
 
 if TYPE_CHECKING:
     from core.knowledge.lookup import Knowledge
     from core.knowledge.ranking import Cutoff
+    from core.models.chains.config import ChainConfig
     from core.models.pairs.config import PairConfig
     from core.parses import Parse
 
@@ -35,13 +36,24 @@ def _flag(metavar: str, help: str) -> Any:
 
 
 @dataclass(frozen=True)
-class TrainingFlags:
+class RunFlags:
     """None leaves a setting as the preset has it."""
 
     encoder: Annotated[str | None, _flag("NAME", "A Hugging Face encoder's name or folder.")] = None
     epochs: Annotated[int | None, _flag("N", "Epochs that tune the encoder; 0 leaves it frozen.")] = None
     seed: Annotated[int | None, _flag("N", "Reproduces a run on a CPU. [default: 0]")] = None
     device: Annotated[str | None, _flag("NAME", "auto, cuda, mps or cpu. [default: auto]")] = None
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Any other setting, such as learning_rate=2e-5."),
+    ] = None
+    cluster: ClusterFlag = None
+
+
+@dataclass(frozen=True)
+class TrainingFlags(RunFlags):
+    """For a pair model."""
+
     per_domain: Annotated[
         bool | None, typer.Option("--per-domain/--pooled", help="One model for each domain, or one for all.")
     ] = None
@@ -49,23 +61,37 @@ class TrainingFlags:
     general: Annotated[Path | None, _flag("FILE", "OMCS triples, or ConceptNet's dump.")] = None
     min_confidence: Annotated[float | None, _flag("X", "Keep triples whose confidence reaches this.")] = None
     affect: Annotated[Path | None, _flag("FILE", "SenticNet's values or vectors.")] = None
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Any other setting, such as learning_rate=2e-5 or top_k=10."),
-    ] = None
 
 
+run_flags = shared_flags(RunFlags, "flags")
 training_flags = shared_flags(TrainingFlags, "flags")
 
 
 def configure(preset: str, flags: TrainingFlags) -> tuple["PairConfig", "Cutoff"]:
     from core.models.pairs.config import PRESETS, PairConfig
 
-    if preset not in PRESETS:
-        raise InputError(f"There is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
+    _check_preset(preset, PRESETS)
     if flags.min_confidence is not None and flags.general is None:
         raise InputError("--min-confidence filters the triples of --general. Give that file too.")
-    chosen, cutoff = PRESETS[preset].config.to_record(), asdict(PRESETS[preset].cutoff)
+    cutoff = asdict(PRESETS[preset].cutoff)
+    config = PairConfig.from_record(_overridden(PRESETS[preset].config.to_record(), flags, cutoff))
+    return config, replace(PRESETS[preset].cutoff, **cutoff)
+
+
+def configure_chains(preset: str, flags: RunFlags) -> "ChainConfig":
+    from core.models.chains.config import PRESETS, ChainConfig
+
+    _check_preset(preset, PRESETS)
+    return ChainConfig.from_record(_overridden(PRESETS[preset].config.to_record(), flags, {}))
+
+
+def _check_preset(preset: str, presets: Collection[str]) -> None:
+    if preset not in presets:
+        raise InputError(f"There is no preset {preset!r}. Choose from: {', '.join(presets)}.")
+
+
+def _overridden(chosen: dict[str, Any], flags: RunFlags, cutoff: dict[str, Any]) -> dict[str, Any]:
+    """Settings of the knowledge's `cutoff` are changed in place."""
     for setting in flags.settings or ():
         name, equals, text = setting.partition("=")
         name = name.strip().replace("-", "_")
@@ -75,8 +101,7 @@ def configure(preset: str, flags: TrainingFlags) -> tuple["PairConfig", "Cutoff"
         if name in cutoff and type(value) not in _CUTOFF_TYPES[name]:
             raise InputError(f"--set {setting} needs a number, as in --set {name}=5.")
         (cutoff if name in cutoff else chosen)[name] = value
-    chosen |= {name: value for name in _OWN_FLAGS if (value := getattr(flags, name)) is not None}
-    return PairConfig.from_record(chosen), replace(PRESETS[preset].cutoff, **cutoff)
+    return chosen | {name: value for name in _OWN_FLAGS if (value := getattr(flags, name, None)) is not None}
 
 
 def _literal(text: str) -> Any:
@@ -108,7 +133,7 @@ def train_all(
     for config in runs.values():
         check_requirements(config)
     parses: list[Parse] = []
-    knowledge = build_knowledge(planned, _parse(documents, keep=parses), general, affect, cutoff=cutoff)
+    knowledge = build_knowledge(planned, _parse(documents, flags.cluster, keep=parses), general, affect, cutoff=cutoff)
     labelled = [document for document in documents if document.is_labelled]
     _describe(knowledge, documents)
     results = []
@@ -121,13 +146,19 @@ def train_all(
     return results
 
 
-def _parse(documents: Sequence[Document], keep: list["Parse"]) -> Iterator["Parse"]:
-    """Only the labelled documents' parses are kept in memory."""
+def parse_all(documents: Sequence[Document], cluster: str | None, phase: str = "Parsing") -> Iterator["Parse"]:
+    from core.cluster import spread
     from core.parsing import parse_documents
 
     report = ProgressLines()
-    for done, (document, parse) in enumerate(zip(documents, parse_documents(documents), strict=True)):
-        report(Progress("Parsing and mining", done, len(documents)))
+    for done, parse in enumerate(spread(parse_documents, documents, cluster)):
+        report(Progress(phase, done, len(documents)))
+        yield parse
+
+
+def _parse(documents: Sequence[Document], cluster: str | None, keep: list["Parse"]) -> Iterator["Parse"]:
+    """Only the labelled documents' parses are kept in memory."""
+    for document, parse in zip(documents, parse_all(documents, cluster, "Parsing and mining"), strict=True):
         if document.is_labelled:
             keep.append(parse)
         yield parse

@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from core.models.layers import masked_softmax, rows, weighted_sum
 from core.models.pairs.cues import CUE_VALUES, CUES
-from core.models.pairs.layers import Affinity, feed_forward, interact, masked_softmax, rows, weighted_sum
+from core.models.pairs.layers import Affinity, feed_forward, interact
 from core.models.pairs.links import one_hot
 from core.models.pairs.opinions import OPINION_FEATURES
 from core.models.pairs.scene import Part, Scene

@@ -7,9 +7,10 @@ fewer labels than learning the same from span vectors.
 import torch
 from torch import Tensor, nn
 
+from core.models.layers import rows
 from core.models.pairs.cues import CUE_VALUES
 from core.models.pairs.inputs import Inputs
-from core.models.pairs.layers import interact, rows
+from core.models.pairs.layers import interact
 from core.models.pairs.scene import Part, Scene
 
 # Attention below this counts as none.

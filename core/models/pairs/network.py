@@ -6,10 +6,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from core.models.layers import rows
 from core.models.pairs.baselines import CoarseScore, FeatureScore, FineScore, GeneralScore, MentionScore
 from core.models.pairs.config import PairConfig
 from core.models.pairs.inputs import Inputs
-from core.models.pairs.layers import rows
 from core.models.pairs.links import LinkScore
 from core.models.pairs.relevance import ContextScore, KnowledgeScore, PhraseScore
 from core.models.pairs.scene import Part, Scene

@@ -10,7 +10,7 @@ from torch import nn
 from core.knowledge.lookup import Knowledge
 from core.models.batching import packed_batches
 from core.models.checkpoints import save_tensors
-from core.models.devices import precision, within_memory
+from core.models.devices import autocast, within_memory
 from core.models.encoder import Encoder
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import Example
@@ -28,7 +28,6 @@ Scored = tuple[float, Explanation | None]
 _ENCODER, _WEIGHTS = "encoder", "weights.safetensors"
 # One review already keeps a CPU busy, so batching there only adds padding.
 _PIECES_AT_ONCE = {"cpu": 256, "mps": 2048, "cuda": 8192}
-_HALF = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 class NeuralScorer(nn.Module):
@@ -75,8 +74,7 @@ class NeuralScorer(nn.Module):
         return scores
 
     def autocast(self) -> torch.autocast:
-        half = _HALF.get(precision(self.device))
-        return torch.autocast(self.device, half, enabled=half is not None)
+        return autocast(self.device)
 
     def score(self, examples: Sequence[Example], explain: bool) -> list[list[Scored]]:
         passages = [(number, inputs) for number, example in enumerate(examples) for inputs in self.prepare(example)]

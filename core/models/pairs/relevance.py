@@ -5,7 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from core.models.pairs.layers import Affinity, feed_forward, interact, masked_softmax, rows, weighted_sum
+from core.models.layers import masked_softmax, rows, weighted_sum
+from core.models.pairs.layers import Affinity, feed_forward, interact
 from core.models.pairs.scene import Part, Scene
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import ClassVar, Literal
 
 from core.documents import Document, Pair
 from core.errors import InputError
@@ -18,7 +19,7 @@ from core.models.pairs.datasets import Example
 from core.models.pairs.neural import NeuralScorer
 from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
-from core.models.runs import OUTCOME, model_folder, read_manifest, reading_run
+from core.models.runs import OUTCOME, finished_manifest, model_folder, reading_run
 from core.parses import Parse
 from core.predictions import Explanation, Prediction
 
@@ -37,6 +38,7 @@ class Resolver:
     device: str
     knowledge: Knowledge
     learnt: Mapping[str | None, tuple[NeuralScorer | TreeScorer, Calibration]]
+    finds_chains: ClassVar[Literal[False]] = False
 
     def predict(
         self, document: Document, parse: Parse, pairs: Sequence[Pair], explain: bool = False
@@ -87,11 +89,7 @@ class Resolver:
 
 
 def load_resolver(folder: Path, device: str = "auto") -> Resolver:
-    manifest = read_manifest(folder)
-    if manifest["task"] != TASK:
-        raise InputError(f"{folder} holds a model of {manifest['task']}, not of pairs.")
-    if manifest["metrics"] is None:
-        raise InputError(f"The run in {folder} did not finish. Train into the same folder again to resume it.")
+    manifest = finished_manifest(folder, TASK)
     with reading_run(folder):
         config = PairConfig.from_record(manifest["config"])
         return open_models(folder, config, manifest["domains"], Knowledge.load(folder), choose_device(device))

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from core.models.pairs.layers import Affinity, masked_softmax, rows, weighted_sum
+from core.models.layers import masked_softmax, rows, weighted_sum
+from core.models.pairs.layers import Affinity
 from core.models.pairs.variants import SpanAttention
 
 _LENGTHS = (2, 3, 4, 5, 8, 16)

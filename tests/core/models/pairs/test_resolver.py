@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.documents import Document, Pair, Span
-from core.models.pairs.labelling import label_documents
+from core.models.labelling import label_documents
 from core.models.pairs.resolver import load_resolver
 from core.models.pairs.variants import VARIANTS
 from core.parsing import parse_document

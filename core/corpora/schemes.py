@@ -1,0 +1,167 @@
+"""Bringing chains into line with the OntoNotes scheme (the Twitter paper's Appendix A).
+
+Changes are found first and applied second, so that a person can see them and decide the doubtful ones.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from core.documents import Chain, Document, Span
+from core.errors import InputError
+from core.knowledge.words import word_set
+from core.lexicon import is_pronoun, pronoun_person
+from core.parses import Parse
+
+_COPULAS = word_set("be become remain")
+_RELATIVE_TAGS = ("WP", "WP$", "WDT")
+_FREE_RELATIVES = word_set("what whatever whoever whichever")
+_GENERIC_CUES = word_set("if when whenever once unless can ca could never always")
+_OBJECT_ROLES = ("dobj", "dative", "pobj")
+_OPENING, _CLOSING = "([", ")]"
+
+
+@dataclass(frozen=True)
+class Change:
+    """The mentions `removed` from a chain, and the one `added` in their place. With a `doubt`, a person decides."""
+
+    rule: str
+    removed: tuple[Span, ...]
+    added: Span | None = None
+    doubt: str | None = None
+
+    @property
+    def key(self) -> str:
+        """Names the change within its document."""
+        return f"{self.rule}@{self.removed[0].start}-{self.removed[-1].end}"
+
+    def describe(self, text: str) -> str:
+        before = ", ".join(f"“{span.of(text)}”" for span in self.removed)
+        return f"{before} → “{self.added.of(text)}”" if self.added else f"Remove {before}"
+
+
+@dataclass(frozen=True)
+class _Case:
+    """One chain, its mentions in text order, each with its head."""
+
+    document: Document
+    parse: Parse
+    kind: str | None
+    heads: dict[Span, int]
+
+    def between(self, first: Span, second: Span) -> str:
+        return self.parse.text[first.end : second.start].strip()
+
+
+def _predicatives(case: _Case) -> Iterator[Change]:
+    tokens, children = case.parse.tokens, case.parse.children
+    for span, head in case.heads.items():
+        verb = tokens[head].head
+        is_existential = any(tokens[child].dep == "expl" for child in children[verb])
+        if tokens[head].dep == "attr" and tokens[verb].lemma in _COPULAS and verb < head and not is_existential:
+            has_subject = any(tokens[other].head == verb and other < verb for other in case.heads.values())
+            # OntoNotes keeps the more specific side of a copula for other mentions to link to.
+            is_specific = tokens[head].pos in ("PROPN", "PRON")
+            doubt = "Its subject is not in its chain." if not has_subject and len(case.heads) > 1 else None
+            yield Change("predicative", (span,), doubt="It is a name or a pronoun." if is_specific else doubt)
+
+
+def _relatives(case: _Case) -> Iterator[Change]:
+    for span in case.heads:
+        inside = case.parse.indices(span)
+        if len(inside) == 1 and case.parse.tokens[inside[0]].tag in _RELATIVE_TAGS:
+            is_unclear = span.of(case.parse.text).lower() == "that" and not _follows_noun(case.parse, inside[0])
+            yield Change("relative", (span,), doubt="It may be a demonstrative." if is_unclear else None)
+        elif case.parse.word(inside[0]).lower() in _FREE_RELATIVES:
+            yield Change("relative", (span,), doubt="The whole clause is marked, and something may refer to it.")
+
+
+def _follows_noun(parse: Parse, index: int) -> bool:
+    return index > 0 and parse.tokens[index - 1].pos in ("NOUN", "PROPN", "PRON", "NUM")
+
+
+def _generic_you(case: _Case) -> Iterator[Change]:
+    """Only a chain of nothing but "you" can be generic, and no rule can be sure of that where someone is addressed."""
+    parse, spans = case.parse, tuple(case.heads)
+    if all(pronoun_person(span.of(parse.text)) == 2 for span in spans):
+        near = (range(max(head - 1, 0), min(head + 2, len(parse.tokens))) for head in case.heads.values())
+        has_cue = any(parse.word(index).lower() in _GENERIC_CUES for indices in near for index in indices)
+        if (case.kind or "").lower() == "generic" or (has_cue and not case.document.is_thread):
+            yield Change("generic_you", spans)
+        elif has_cue or not case.document.is_thread:
+            yield Change("generic_you", spans, doubt="It may be the person addressed.")
+
+
+def _appositions(case: _Case) -> Iterator[Change]:
+    tokens, text = case.parse.tokens, case.parse.text
+    runs: list[list[Span]] = []
+    for first, second in pairwise(span for span in case.heads if not is_pronoun(span.of(text))):
+        if first.contains(second) and tokens[case.heads[second]].dep == "appos":
+            yield Change("apposition", (second,))
+        elif first.end <= second.start and case.between(first, second) in ("", ",", "(", "[", "-", "–", "—"):
+            is_one_sentence = tokens[case.heads[first]].sentence == tokens[case.heads[second]].sentence
+            if is_one_sentence and runs and runs[-1][-1] == first:
+                runs[-1].append(second)
+            elif is_one_sentence:
+                runs.append([first, second])
+    for run in runs:
+        end = run[-1].end
+        opened = case.between(*run[-2:])
+        end += bool(opened) and opened in _OPENING and text[end : end + 1] == _CLOSING[_OPENING.index(opened)]
+        is_parsed = all(tokens[case.heads[span]].dep == "appos" for span in run[1:])
+        doubt = None if is_parsed else "The parser does not see an apposition."
+        yield Change("apposition", tuple(run), Span(run[0].start, end), doubt)
+
+
+def _focus_reflexives(case: _Case) -> Iterator[Change]:
+    for span, reflexive in pairwise(case.heads):
+        word = reflexive.of(case.parse.text).lower()
+        is_reflexive = is_pronoun(word) and word.endswith(("self", "selves"))
+        if is_reflexive and span.end <= reflexive.start and not case.between(span, reflexive):
+            is_object = case.parse.tokens[case.heads[reflexive]].dep in _OBJECT_ROLES
+            doubt = "The reflexive may be an object." if is_object else None
+            yield Change("reflexive", (span,), Span(span.start, reflexive.end), doubt)
+
+
+def _singletons(case: _Case) -> Iterator[Change]:
+    if len(case.heads) == 1:
+        yield Change("singleton", tuple(case.heads))
+
+
+RULES: dict[str, tuple[str, Callable[[_Case], Iterator[Change]]]] = {
+    "singleton": ("Singletons", _singletons),
+    "apposition": ("Appositions", _appositions),
+    "reflexive": ("Focus reflexives", _focus_reflexives),
+    "predicative": ("Predicatives", _predicatives),
+    "relative": ("Headless relatives and relative pronouns", _relatives),
+    "generic_you": ("Generic “you”", _generic_you),
+}
+
+
+def find_changes(document: Document, parse: Parse, rules: Collection[str] = tuple(RULES)) -> list[Change]:
+    """In text order. No two touch one mention, so each can be taken or left alone."""
+    if unknown := sorted(set(rules) - RULES.keys()):
+        raise InputError(f"There is no rule {unknown[0]!r}. Choose from: {', '.join(RULES)}.")
+    changes, touched = [], set[Span]()
+    for chain in document.chains or ():
+        spans = sorted(chain.mentions, key=lambda span: (span.start, -span.end))
+        heads = {span: head for span in spans if (head := parse.head(span)) is not None}
+        case = _Case(document, parse, chain.kind, heads)
+        for change in (one for name, (_, find) in RULES.items() if name in rules and heads for one in find(case)):
+            if touched.isdisjoint(change.removed):
+                touched.update(change.removed)
+                changes.append(change)
+    return sorted(changes, key=lambda change: change.removed)
+
+
+def apply_changes(chains: Iterable[Chain], changes: Iterable[Change]) -> tuple[Chain, ...]:
+    """A chain that the changes leave with one mention goes too."""
+    becomes = {span: change.added for change in changes for span in change.removed}
+    aligned = []
+    for chain in chains:
+        left = sorted(set(filter(None, (becomes.get(span, span) for span in chain.mentions))))
+        if becomes.keys().isdisjoint(chain.mentions):
+            aligned.append(chain)
+        elif len(left) > 1:
+            aligned.append(replace(chain, mentions=tuple(left)))
+    return tuple(aligned)

@@ -1,0 +1,57 @@
+"""A run's scores on held-out documents: predicted mentions, singletons dropped. Needs no torch."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+from statistics import fmean
+from typing import Any
+
+from core.documents import Chain, Document
+from core.evaluation.chain_metrics import ChainCounts, count_chains
+from core.lexicon import pronoun_person
+
+CONLL_PARTS = ("muc", "bcub", "ceafe")
+
+
+def count_found(document: Document, found: Sequence[Chain], participants: bool = True) -> ChainCounts:
+    """Without `participants`, both sides lose the chains of only first and second person pronouns (the paper's F1¹)."""
+
+    def counts(chain: Chain) -> bool:
+        return participants or any(pronoun_person(span.of(document.text)) not in (1, 2) for span in chain.mentions)
+
+    key, response = ([chain.mentions for chain in side if counts(chain)] for side in (document.chains or (), found))
+    return count_chains(key, response, singletons=False)
+
+
+def sum_by_domain(documents: Iterable[Document], counts: Iterable[ChainCounts]) -> dict[str, ChainCounts]:
+    domains: defaultdict[str, ChainCounts] = defaultdict(ChainCounts)
+    for document, own in zip(documents, counts, strict=True):
+        domains[document.domain_name] += own
+    return dict(sorted(domains.items()))
+
+
+def mean_conll(documents: Iterable[Document], counts: Iterable[ChainCounts]) -> float | None:
+    """Over domains, so that a large corpus does not choose the epoch for a small one."""
+    scores = [own.conll for own in sum_by_domain(documents, counts).values() if own.conll is not None]
+    return fmean(scores) if scores else None
+
+
+def split_record(documents: Sequence[Document], found: Sequence[Sequence[Chain]]) -> dict[str, Any] | None:
+    """The top-level scores are of all documents together. Each one's counts are kept for the bootstrap."""
+    if not documents:
+        return None
+    counts = list(map(count_found, documents, found))
+    each = [
+        {"id": document.id, "all": _parts(own), "without_participants": _parts(count_found(document, chains, False))}
+        for document, chains, own in zip(documents, found, counts, strict=True)
+    ]
+    domains = {domain: _record(own) for domain, own in sum_by_domain(documents, counts).items()}
+    return _record(sum(counts, ChainCounts())) | {"domains": domains, "documents": each}
+
+
+def _record(counts: ChainCounts) -> dict[str, Any]:
+    return counts.to_record() | {"gold_mentions": counts.mentions.in_key}
+
+
+def _parts(counts: ChainCounts) -> list[tuple[float, ...]]:
+    return [astuple(getattr(counts, name)) for name in CONLL_PARTS]

@@ -1,0 +1,149 @@
+"""`corefdesk mix` and `experiments`."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from core.corpora.splits import with_splits
+from core.documents import SPLITS, Document
+from core.errors import InputError
+from core.formats.options import ReadOptions
+from corefdesk._cli.console import JsonFlag, print_json, print_table, say
+from corefdesk._cli.progress import ProgressLines
+from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
+from corefdesk._cli.training import OutputFolder, PresetFlag, RunFlags, configure_chains, parse_all, run_flags
+
+if TYPE_CHECKING:
+    from core.corpora.mixes import Entry, Size
+    from core.models.chains.experiments import Row
+
+app = typer.Typer()
+
+
+def _repeatable(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=f"{help} Repeatable.")
+
+
+@app.command()
+@reading_flags
+def mix(
+    files: Files,
+    options: ReadOptions,
+    genres: Annotated[list[str] | None, _repeatable("FILE=A,B", "Take only these genres of that file.")] = None,
+    cap: Annotated[list[str] | None, _repeatable("FILE=N", "Take at most so many of its training tokens.")] = None,
+    output: Annotated[Path | None, typer.Option(metavar="OUT", help="Write the mix, with its dev and test.")] = None,
+    to: ToFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show each part of a training mix, and write the mix for `train chains`. Each FILE is a part.
+
+    Example: corefdesk mix threads.jsonl ontogum --genres ontogum=conversation,vlog --cap ontogum=20000
+    """
+    from core.corpora.mixes import Part, choose_mix, mix_sizes
+
+    kinds, caps = _by_file("--genres", genres, files), _by_file("--cap", cap, files)
+    if wrong := [value for value in caps.values() if not value.isdecimal()]:
+        raise InputError(f"--cap needs a number of tokens, not {wrong[0]!r}.")
+    documents = _read(files, options)
+    entries, parts = list(documents), []
+    for file in map(str, files):
+        wanted = tuple(filter(None, map(str.strip, kinds.get(file, "").split(","))))
+        have = sorted({entry.genre for entry in entries if entry.corpus == file and entry.genre})
+        if unknown := [genre for genre in wanted if genre not in have]:
+            raise InputError(f"{file} has no genre {unknown[0]!r}. It has: {', '.join(have) or 'none'}.")
+        parts.append(Part((file,), wanted, int(caps[file]) if file in caps else None))
+    if output:
+        write_file((documents[e] for split in SPLITS for e in choose_mix(entries, parts, split)), output, to)
+        say(f"Wrote {output}")
+    sizes = mix_sizes(entries, parts)
+    if as_json:
+        print_json({"parts": [size._asdict() for size in sizes[:-1]], "all": sizes[-1]._asdict()})
+    else:
+        _print_sizes(sizes, "share")
+
+
+@app.command()
+@reading_flags
+@run_flags
+def experiments(
+    files: Files,
+    options: ReadOptions,
+    flags: RunFlags,
+    in_domain: Annotated[list[Path], _repeatable("FILE", "The corpus to adapt to, which gives dev and test.")],
+    output: OutputFolder,
+    spoken: Annotated[list[str] | None, _repeatable("GENRE", "For D, in place of the genre group spoken.")] = None,
+    written: Annotated[list[str] | None, _repeatable("GENRE", "For E, in place of the genre group written.")] = None,
+    cap: Annotated[int | None, typer.Option(metavar="N", min=1, help="The most out-of-domain tokens to use.")] = None,
+    preset: PresetFlag = "quick",
+    as_json: JsonFlag = False,
+) -> None:
+    """Train the Twitter paper's experiments A to E, and print its Tables 3 and 4. FILE... is out of domain.
+
+    Each run gets a folder inside the output, and finished runs are not repeated.
+
+    Example: corefdesk experiments ontogum --splits ontogum-splits.csv --in-domain threads.jsonl --output runs
+    """
+    from core.corpora.mixes import Part, experiment_entries, experiment_sizes, genres_in_group, plan_experiments
+    from core.models.chains.experiments import plan_runs, results_table
+
+    config, documents = configure_chains(preset, flags), _read([*in_domain, *files], options)
+    entries, inside, outside = list(documents), Part(tuple(map(str, in_domain))), Part(tuple(map(str, files)), (), cap)
+    kinds = (given or genres_in_group(entries, group) for given, group in ((spoken, "spoken"), (written, "written")))
+    plan = plan_experiments(entries, inside, outside, *kinds)
+    chosen = {name: experiment_entries(entries, plan, name) for name in plan}
+
+    from core.models.chains.training import check_requirements, train
+
+    check_requirements(config)
+    used = list(dict.fromkeys(entry for own in chosen.values() for entry in own))
+    parses = dict(zip(used, parse_all([documents[entry] for entry in used], flags.cluster), strict=True))
+    metrics = {}
+    for (name, verbs), own in plan_runs(config).items():
+        folder = output / (name if verbs else f"{name}-without-verbs")
+        say(f"Experiment {name} in {folder}")
+        data = [documents[entry] for entry in chosen[name]], [parses[entry] for entry in chosen[name]]
+        metrics[name, verbs] = train(*data, own, folder, on_progress=ProgressLines())
+    sizes, rows = experiment_sizes(entries, plan), results_table(metrics)
+    if as_json:
+        print_json({"mixes": [size._asdict() for size in sizes], "results": [row.to_record() for row in rows]})
+    else:
+        _print_sizes(sizes, "in domain")
+        _print_results(rows)
+
+
+def _by_file(flag: str, choices: Iterable[str] | None, files: Sequence[Path]) -> dict[str, str]:
+    found = {}
+    for choice in choices or ():
+        name, _, value = choice.rpartition("=")
+        named = [str(file) for file in files if name and (Path(name) == file or name == file.name)]
+        if len(named) != 1:
+            raise InputError(f"{flag} {choice} must name one of the files before the =: {', '.join(map(str, files))}.")
+        found[named[0]] = value
+    return found
+
+
+def _read(files: Sequence[Path], options: ReadOptions) -> dict["Entry", Document]:
+    """The documents that have chains."""
+    from core.corpora.mixes import Entry
+
+    read = [(str(file), document) for file in dict.fromkeys(files) for document in read_files([file], options)]
+    split = zip(read, with_splits(document for _, document in read), strict=True)
+    documents = {Entry.of(one, file): one for (file, _), one in split if one.chains is not None}
+    if empty := set(map(str, files)) - {entry.corpus for entry in documents}:
+        raise InputError(f"{min(empty)} has no document with chains, so it cannot be part of a mix.")
+    return documents
+
+
+def _print_sizes(sizes: Iterable["Size"], share: str) -> None:
+    rows = [(size.title, *(f"{count:,}" for count in size[1:5]), f"{size.share or 0:.1%}") for size in sizes]
+    print_table(("", "documents", "tokens", "chains", "mentions", share), rows, "Training data")
+
+
+def _print_results(rows: Sequence["Row"]) -> None:
+    from core.models.chains.experiments import VARIANTS
+
+    for variant, title in VARIANTS.items():
+        cells = [(row.metric, row.experiment, *row.cells(variant)) for row in rows if variant in row.variants]
+        print_table(("", "", "recall", "precision", "F1 (95% interval)", "less A"), cells, title)
