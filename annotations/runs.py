@@ -9,13 +9,15 @@ from sqlmodel import Session, col, select
 
 from annotations.labelling.campaign import campaign_of
 from annotations.people.rights import Member
+from annotations.projects import artefact_key
 from annotations.storage.tables import RunRow, SnapshotRow
 from core.errors import InputError
+from core.models.chains.config import TASK as CHAINS
 
 
 @dataclass(frozen=True)
 class Run:
-    """`config` and `snapshot` (the hash of its data) are None for another system's predictions."""
+    """`config` is None for another system's predictions, and `snapshot` (its data's hash) for a shared model too."""
 
     id: int
     name: str
@@ -36,6 +38,14 @@ class Run:
     def can_predict(self) -> bool:
         return self.config is not None
 
+    @property
+    def finds_chains(self) -> bool:
+        return self.manifest.get("task") == CHAINS
+
+    @property
+    def is_pair_model(self) -> bool:
+        return self.can_predict and not self.finds_chains
+
 
 def list_runs(member: Member) -> list[Run]:
     """Newest first."""
@@ -50,7 +60,7 @@ def comparable_runs(runs: Iterable[Run]) -> list[dict[str, Run]]:
     """Groups of two or more variants that share their data and settings, each with the newest run of a variant."""
     groups: dict[str, dict[str, Run]] = {}
     for run in sorted(runs, key=lambda run: -run.id):
-        if run.config is not None and run.metrics.get("test"):
+        if run.config is not None and run.is_pair_model and run.metrics.get("test"):
             shared = json.dumps([run.snapshot, run.config | {"variant": None, "device": None}], sort_keys=True)
             groups.setdefault(shared, {}).setdefault(run.config["variant"], run)
     return [group for group in groups.values() if len(group) > 1]
@@ -62,7 +72,8 @@ def delete_run(member: Member, run_id: int) -> None:
         if campaign.suggesting_run == run.id:
             raise InputError("This run gives the campaign's suggestions. Choose another on the Campaign page first.")
         session.delete(run)
-    member.workspace.artefacts.delete(run.artefact)
+    if run.artefact.startswith(artefact_key(member)):  # A shared model's weights are no project's.
+        member.workspace.artefacts.delete(run.artefact)
 
 
 def run_row(session: Session, member: Member, run_id: int) -> RunRow:

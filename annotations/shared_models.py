@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
+from annotations.jobs.requests import submit
 from annotations.people.rights import Member, Person
-from annotations.storage.tables import JobRow, RunRow, SharedModelRow
+from annotations.storage.tables import RunRow, SharedModelRow
 from annotations.storage.workspace import Workspace
 from annotations.typed_text import required
 from core.documents import Document
@@ -20,7 +21,7 @@ from core.models.chains.config import TASK, ChainConfig
 from core.models.chains.datasets import data_hash
 from core.models.runs import finished_manifest
 
-_PREFIX = "shared/"
+KIND = "add_model"
 
 
 class SharedModel(NamedTuple):
@@ -45,7 +46,7 @@ def share_model(person: Person, folder: Path, name: str) -> None:
         if not person.is_workspace_admin(session):
             raise NotAllowedError("Only an admin of the workspace can share a model.")
     manifest = finished_manifest(folder, TASK)
-    key = _PREFIX + _digest(manifest)
+    key = f"shared/models/{_digest(manifest)}"
     if not artefacts.exists(key):
         shutil.copytree(folder, artefacts.draft(key), dirs_exist_ok=True)
         artefacts.publish(key)
@@ -65,30 +66,17 @@ def models_on_offer(member: Member) -> list[SharedModel]:
         return [SharedModel(row.id, row.name, row.created, row.manifest) for row in rows]
 
 
-def add_to_project(member: Member, model_id: int) -> None:
-    """It becomes one of the project's runs. Its weights are not copied."""
-    with member.writing("adjudicator") as session:
-        model = session.get(SharedModelRow, model_id)
-        if model is None:
-            raise InputError("That model is no longer shared.")
-        ours = {"project_id": member.project_id, "artefact": model.artefact}
-        if session.exec(select(RunRow).filter_by(**ours)).first() is None:
-            job = JobRow(
-                project_id=member.project_id,
-                account_id=member.person.id,
-                kind="add_model",
-                title=f"Add {model.name}",
-                arguments={},
-                state="done",
-            )
-            session.add(job)
-            session.flush()
-            config = model.manifest["config"]
-            session.add(RunRow(**ours, job_id=job.id, name=model.name, config=config, manifest=model.manifest))
+def add_to_project(member: Member, model_id: int) -> int:
+    """A job scores it on the project's dev and test, and it becomes one of the runs. Its weights are not copied."""
+    with member.reading("adjudicator") as session:
+        name = shared_row(session, model_id).name
+    return submit(member, "adjudicator", KIND, f"Add {name}", model_id=model_id)
 
 
-def is_shared(artefact: str) -> bool:
-    return artefact.startswith(_PREFIX)
+def shared_row(session: Session, model_id: int) -> SharedModelRow:
+    if (model := session.get(SharedModelRow, model_id)) is None:
+        raise InputError("That model is not shared in this workspace.")
+    return model
 
 
 def _digest(content: object) -> str:

@@ -25,7 +25,8 @@ from core.documents import Document
 from core.errors import NotAllowedError
 from core.formats.writing import write_documents
 from core.knowledge.ranking import Cutoff
-from core.models.pairs.config import ENCODERS, PairConfig
+from core.models.config import ENCODERS, RunConfig
+from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import check_trainable, require_labels
 from core.models.pairs.variants import VARIANTS
 
@@ -77,9 +78,8 @@ def start_training(
 
     Without a `cutoff`, knowledge is filtered by the project's.
     """
-    if any(_names_a_model(config) for config in configs) and not member.can("admin"):
-        raise NotAllowedError("Only an admin can name a model or a path on the server. Choose a listed encoder.")
     for config in configs:
+        require_listed_encoder(member, config)
         check_labels(member, domains, config)
     snapshot, filtering = freeze(member, stream_gold(member, domains)), asdict(cutoff or read_cutoff(member))
     shared = {
@@ -92,6 +92,12 @@ def start_training(
         submit(member, "adjudicator", "train", _title(config, domains), config=config.to_record(), **shared)
         for config in configs
     ]
+
+
+def require_listed_encoder(member: Member, config: RunConfig) -> None:
+    has_own_vectors = isinstance(config, PairConfig) and config.vectors != PairConfig().vectors
+    if (config.encoder not in ENCODERS or has_own_vectors) and not member.can("admin"):
+        raise NotAllowedError("Only an admin can name a model or a path on the server. Choose a listed encoder.")
 
 
 def freeze(member: Member, labelled: Iterable[Document]) -> SnapshotRow:
@@ -123,10 +129,6 @@ def knowledge_key(member: Member, snapshot: SnapshotRow, cutoff: dict[str, Any])
     inputs = [snapshot.digest, bases, count, cutoff, list(map(asdict, list_edits(member)))]
     digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]
     return artefact_key(member, "knowledge", digest)
-
-
-def _names_a_model(config: PairConfig) -> bool:
-    return config.encoder not in ENCODERS or config.vectors != PairConfig().vectors
 
 
 def _title(config: PairConfig, domains: Collection[str]) -> str:

@@ -16,7 +16,8 @@ from typing import Any, TypeVar
 
 from core.errors import CorefdeskError, SetupError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _CHUNK = 64
 # Enough to keep each worker busy, and few enough that memory stays level.

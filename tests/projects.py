@@ -32,12 +32,12 @@ def new_project(workspace, records=(), name="Kettles"):
     return admin
 
 
-def add_documents(admin, records):
+def add_documents(admin, records, corpus="test"):
     """Native records or Documents."""
     from annotations.worker.importing import Imported, store_corpus
 
     documents = [from_record(record) if isinstance(record, dict) else record for record in records]
-    store_corpus(admin, "test", documents, len(documents), True, Imported(), lambda *_: None)
+    store_corpus(admin, corpus, documents, len(documents), True, Imported(), lambda *_: None)
 
 
 def colleague(admin, name):

@@ -38,8 +38,11 @@ if __name__ == "__main__":
     missing = [name for name, find in ((BROWSER, find_browser), ("postgresql", find_postgres)) if not find()]
     if missing and is_root() and shutil.which("apt-get"):
         quietly = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        missing += ["fonts-liberation"] * (BROWSER in missing)
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-y", "-qq", *missing], check=True, env=quietly)
+        subprocess.run(
+            ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing], check=True, env=quietly
+        )
     elif BROWSER in missing:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     if not find_rclone() and shutil.which("micromamba"):

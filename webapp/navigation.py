@@ -26,6 +26,7 @@ PAGES = {
     "Agreement": Page("handshake", "adjudicator"),
     "Adjudicate": Page("gavel", "adjudicator"),
     "Knowledge": Page("menu_book", "adjudicator"),
+    "Corpora": Page("library_books", "adjudicator"),
     "Train": Page("model_training", "adjudicator"),
     "Inspect": Page("search", "adjudicator"),
     "Errors": Page("troubleshoot", "adjudicator"),

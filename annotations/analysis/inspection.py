@@ -2,18 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlmodel import col, select
 
-from annotations.documents import Spans, stored_document
+from annotations.documents import Spans, read_chains, stored_document
 from annotations.jobs.requests import submit
 from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import gold_document
 from annotations.people.rights import Member
-from annotations.storage.tables import DocumentRow, PredictionRow, RunDocumentRow, RunRow
+from annotations.storage.tables import DocumentRow, PredictionRow, ResolutionRow, RunDocumentRow, RunRow
 from core.documents import Document
 from core.errors import InputError
-from core.predictions import Explanation
+from core.formats.decoding import storable
+from core.predictions import Explanation, MentionChoice, Resolved
+
+MOST_LISTED = 1000
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,26 @@ class Verdict:
     explanation: Explanation | None
 
 
-def document_titles(member: Member, run_id: int) -> dict[str, str]:
-    """Every document by name, those that the run was tested on first."""
+def document_titles(member: Member, run_id: int, name_part: str = "") -> dict[str, str]:
+    """The first MOST_LISTED documents whose names have that part, those that the run was tested on first."""
+    named = [col(DocumentRow.project_id) == member.project_id]
+    named += [col(DocumentRow.name).icontains(storable(name_part), autoescape=True)] * bool(name_part)
+    scored = select(DocumentRow.name, RunDocumentRow.split).join(RunDocumentRow)
+    scored = scored.where(RunDocumentRow.run_id == run_id, *named).order_by(col(DocumentRow.name)).limit(MOST_LISTED)
+    titles: dict[str, str] = {}
     with member.reading("adjudicator") as session:
-        scored = select(RunDocumentRow.document_id, RunDocumentRow.split).where(RunDocumentRow.run_id == run_id)
-        splits = dict(session.exec(scored).all())
-        named = select(DocumentRow.id, DocumentRow.name).where(DocumentRow.project_id == member.project_id)
-        rows = session.exec(named.order_by(DocumentRow.name)).all()
-    ordered = sorted(rows, key=lambda row: (splits.get(row[0]) != "test", row[0] not in splits))
-    return {name: f"{name} ({splits[key]})" if key in splits else name for key, name in ordered}
+        for wanted in (RunDocumentRow.split == "test", RunDocumentRow.split != "test"):
+            if len(titles) < MOST_LISTED:
+                titles |= {name: f"{name} ({split})" for name, split in session.exec(scored.where(wanted))}
+        for name in session.exec(select(DocumentRow.name).where(*named).order_by(DocumentRow.name).limit(MOST_LISTED)):
+            titles.setdefault(name, name)
+    return dict(islice(titles.items(), MOST_LISTED))
+
+
+def has_document(member: Member, name: str) -> bool:
+    named = select(DocumentRow.id).filter_by(project_id=member.project_id, name=storable(name))
+    with member.reading("adjudicator") as session:
+        return session.exec(named).first() is not None
 
 
 def document_with_gold(member: Member, name: str) -> tuple[int, Document]:
@@ -59,6 +74,16 @@ def verdicts(member: Member, run_ids: Collection[int], document_id: int) -> dict
             explanation = None if row.explanation is None else Explanation.from_record(row.explanation)
             found[row.run_id][row.spans] = Verdict(row.label, row.probability, explanation)
     return found
+
+
+def resolutions(member: Member, run_ids: Collection[int], document_id: int, text: str) -> dict[int, Resolved]:
+    """Of the chain runs that have resolved the document."""
+    ours = select(ResolutionRow).join(RunRow).where(RunRow.project_id == member.project_id, col(RunRow.id).in_(run_ids))
+    with member.reading("adjudicator") as session:
+        return {
+            row.run_id: Resolved(read_chains(row.chains, text), tuple(map(MentionChoice.from_record, row.choices)))
+            for row in session.exec(ours.where(ResolutionRow.document_id == document_id))
+        }
 
 
 def ask_runs(member: Member, run_ids: Collection[int], document_id: int) -> int:

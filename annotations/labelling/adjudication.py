@@ -60,7 +60,7 @@ def listed_documents(member: Member, listing: Listing, name_part: str = "") -> l
     member.require("adjudicator")
     conditions: list[ColumnElement[bool]] = [getattr(SummaryRow, listing) > 0]
     rows = summarised(member, [SummaryRow.document_id, SummaryRow.disputed], conditions, name_part)
-    return [key for key, _ in sorted(rows, key=lambda row: not row.disputed)]
+    return [row.document_id for row in sorted(rows, key=lambda row: not row.disputed)]
 
 
 def cases(member: Member, document_ids: Iterable[int] | None = None) -> list[Case]:
@@ -79,7 +79,7 @@ def decide_pair(member: Member, case: Case, spans: Spans, label: int, reason: st
         stored = _unchanged(session, member, case, spans)
         if spans not in stored.pair_ids or label not in (0, 1):
             raise InputError("A decision is yes or no, about one of the document's pairs.")
-        _record(session, member, stored, reason, {spans: label})
+        record_decision(session, member, stored, reason, {spans: label})
 
 
 def editor_task(member: Member, case: Case, start: Sequence[Chain]) -> dict[str, Any]:
@@ -97,7 +97,7 @@ def decide_chains(member: Member, case: Case, records: Sequence[dict[str, Any]],
         stored = _unchanged(session, member, case)
         chains = entities(checked_chains(records, stored))
         labels = labels_from_chains(chains, list(stored.pair_ids), stored_parse(session, stored.id, stored.document))
-        _record(session, member, stored, reason, dict(zip(stored.pair_ids, labels, strict=True)), chains)
+        record_decision(session, member, stored, reason, dict(zip(stored.pair_ids, labels, strict=True)), chains)
 
 
 def accept_unanimous(member: Member) -> int:
@@ -110,7 +110,7 @@ def accept_unanimous(member: Member) -> int:
             for stored, case in list(read_cases(session, batch)):
                 labels = {spans: int(bool(case.gold.pairs[spans].label)) for spans in case.unanimous_pairs}
                 chains = case.gold.chains if case.gold.chain_status == "unanimous" else None
-                _record(session, member, stored, "Accepted in bulk: nobody disagreed.", labels, chains)
+                record_decision(session, member, stored, "Accepted in bulk: nobody disagreed.", labels, chains)
                 accepted += len(labels)
         refresh_summaries(member)
     return accepted
@@ -157,7 +157,7 @@ def _unchanged(session: Session, member: Member, case: Case, spans: Spans | None
     return stored
 
 
-def _record(
+def record_decision(
     session: Session,
     member: Member,
     stored: StoredDocument,

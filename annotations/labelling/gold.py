@@ -139,8 +139,7 @@ def _chain_state(
         later: tuple[Judgement | ChainJudgement, ...] = (*document.judgements, *document.chain_judgements)
         if any(_is_after(judgement.time, decision.time) and not judgement.check for judgement in later):
             return "reopened", None
-        is_undone = decision.chains == document.chains  # An import's lone mentions are no unused proposals.
-        status, chains = "adjudicated", decision.chains if is_undone else entities(decision.chains)
+        status, chains = "adjudicated", decision.chains
     elif document.chains is not None:
         return "imported", document.chains
     elif not versions:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlmodel import col, select
+from sqlalchemy import ColumnElement
+from sqlmodel import col, exists, select
 
 from annotations.labelling.campaign import campaign_of
-from annotations.labelling.summaries import read_tallies, summarised
+from annotations.labelling.summaries import read_tallies, refresh_summaries, summarised
 from annotations.people.rights import Member
 from annotations.storage.tables import CorpusRow, DocumentRow, SummaryRow
 from core.documents import Split
@@ -50,12 +51,24 @@ def split_sizes(member: Member) -> list[SplitSize]:
 
 def chain_documents(member: Member) -> list[ChainDocument]:
     """The documents that have complete gold chains, in import order."""
-    conditions = [col(SummaryRow.chains).is_not(None), col(SummaryRow.unreviewed) <= int(not _needs_review(member))]
     corpus = select(CorpusRow.name).where(CorpusRow.id == SummaryRow.corpus_id).scalar_subquery()
     document, summary = DocumentRow, SummaryRow
     columns: list[Any] = [document.id, document.name, corpus, document.domain, summary.genre, document.split]
     columns += [document.conversation, summary.tokens, summary.chains, summary.mentions, summary.genre_group]
-    return list(map(ChainDocument._make, summarised(member, columns, conditions)))
+    return list(map(ChainDocument._make, summarised(member, columns, _with_chains(member))))
+
+
+def chain_corpora(member: Member) -> list[str]:
+    """The names of the imports that have such documents."""
+    refresh_summaries(member)
+    has_some = exists().where(col(SummaryRow.corpus_id) == CorpusRow.id, *_with_chains(member))
+    ours = select(CorpusRow.name).where(CorpusRow.project_id == member.project_id, col(CorpusRow.report).is_not(None))
+    with member.reading("adjudicator") as session:
+        return list(dict.fromkeys(session.exec(ours.where(has_some).order_by(col(CorpusRow.id)))))
+
+
+def _with_chains(member: Member) -> list[ColumnElement[bool]]:
+    return [col(SummaryRow.chains).is_not(None), col(SummaryRow.unreviewed) <= int(not _needs_review(member))]
 
 
 def _needs_review(member: Member) -> bool:

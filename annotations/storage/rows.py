@@ -21,7 +21,7 @@ def frozen(engine: Engine) -> Iterator[Connection]:
         yield connection
 
 
-def read_batches(connection: Connection, source: Table) -> Iterator[list[Row]]:
+def read_batches(connection: Connection, source: Table) -> Iterator[Sequence[Row]]:
     """JSON stays text."""
     columns = (cast(own, Text) if isinstance(own.type, JSON) else own for own in source.columns)
     with connection.execute(select(*columns).execution_options(yield_per=_BATCH)) as result:

@@ -17,14 +17,15 @@ from annotations.jobs.workers import queues_for
 from annotations.storage.artefacts import StoreError
 from annotations.storage.workspace import StorageError, Workspace
 from annotations.worker import (
+    chain_training,
     demo,
     importing,
     mining,
     opinions,
     other_systems,
+    pair_training,
     predicting,
     resolving,
-    training,
     what_if,
 )
 from annotations.worker.claims import Claim, claim, recover
@@ -45,7 +46,9 @@ _JOBS: dict[str, Callable[..., str]] = {
     "demo": demo.load_demo,
     "mine": mining.mine_project,
     "knowledge_base": mining.read_knowledge_base,
-    "train": training.train_run,
+    "train": pair_training.train_run,
+    "train_chains": chain_training.train_run,
+    "add_model": chain_training.add_model,
     "predict": predicting.predict_document,
     "suggest": predicting.suggest,
     "what_if": what_if.answer_question,

@@ -15,11 +15,12 @@ from annotations.runs import model_row
 from annotations.storage.tables import DocumentRow, SuggestionRow
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
-from annotations.worker.results import store_predictions
+from annotations.worker.results import store_predictions, store_resolution
 from core.documents import Document, Pair
 from core.evaluation.uncertainty import uncertainty
+from core.models.chains.pair_answers import answer_pairs
 from core.models.pairs import rules
-from core.models.pairs.resolver import Resolver, load_resolver
+from core.models.resolving import AnyResolver, load_trained
 from core.parses import Parse
 from core.predictions import Prediction
 
@@ -34,7 +35,12 @@ def predict_document(claim: Claim, run_ids: list[int], document_id: int) -> str:
         parse = stored_parse(session, stored.id, document)
     for number, run_id in enumerate(run_ids):
         claim.report(f"Asking run {run_id}", number / len(run_ids))
-        predictions = run_resolver(member, run_id).predict(document, parse, document.pairs, explain=True)
+        resolver = run_resolver(member, run_id)
+        if resolver.finds_chains is True:
+            store_resolution(member, run_id, document_id, resolved := resolver.resolve(document, parse))
+            predictions = answer_pairs(resolved, parse, document.pairs, explain=True)
+        else:
+            predictions = resolver.predict(document, parse, document.pairs, explain=True)
         store_predictions(member, run_id, document_id, document, predictions, None)
     return f"Scored {len(document.pairs):,} pairs."
 
@@ -62,15 +68,15 @@ def suggest(claim: Claim, run_id: int | None) -> str:
     return f"Scored {count:,} documents."
 
 
-def run_resolver(member: Member, run_id: int) -> Resolver:
+def run_resolver(member: Member, run_id: int) -> AnyResolver:
     with member.reading("adjudicator") as session:
         run = model_row(session, member, run_id)
     return _warm(member.workspace.artefacts.fetch(run.artefact))
 
 
 @lru_cache(maxsize=3)
-def _warm(folder: Path) -> Resolver:
-    return load_resolver(folder)
+def _warm(folder: Path) -> AnyResolver:
+    return load_trained(folder)
 
 
 def _store_suggestions(member: Member, pair_ids: list[int], predictions: list[Prediction]) -> None:

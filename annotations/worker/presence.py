@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from sqlmodel import and_, col, delete
 
@@ -39,7 +40,7 @@ def repeating(write: Callable[[], object], seconds: float) -> Iterator[None]:
 
 @contextmanager
 def present(workspace: Workspace, lane: Lane, devices: list[str], busy: threading.Event) -> Iterator[None]:
-    own = {"host": socket.gethostname(), "lane": lane, "process": os.getpid(), "devices": devices}
+    own: dict[str, Any] = {"host": socket.gethostname(), "lane": lane, "process": os.getpid(), "devices": devices}
 
     def report(age: float = 0) -> None:
         now, updated = time.time(), col(WorkerRow.updated)

@@ -7,13 +7,13 @@ from sqlmodel import col, delete, insert, select, update
 
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
-from annotations.storage.tables import PredictionRow, RunDocumentRow, RunRow, span_columns
+from annotations.storage.tables import PredictionRow, ResolutionRow, RunDocumentRow, RunRow, span_columns
 from annotations.worker.claims import Claim
 from core.documents import Chain, Document, Pair
 from core.formats.native import chain_to_record
 from core.knowledge.lookup import Knowledge
 from core.parses import Parse
-from core.predictions import Prediction
+from core.predictions import Prediction, Resolved
 
 
 def begin_run(claim: Claim, name: str, snapshot_id: int | None = None, config: dict[str, Any] | None = None) -> RunRow:
@@ -32,9 +32,10 @@ def begin_run(claim: Claim, name: str, snapshot_id: int | None = None, config: d
     return run
 
 
-def finish_run(member: Member, run: RunRow, manifest: dict[str, Any]) -> None:
+def finish_run(member: Member, run: RunRow, manifest: dict[str, Any], artefact: str | None = None) -> None:
+    finished = update(RunRow).where(col(RunRow.id) == run.id)
     with member.writing("adjudicator") as session:
-        session.exec(update(RunRow).where(col(RunRow.id) == run.id).values(manifest=manifest))
+        session.exec(finished.values(manifest=manifest, artefact=artefact or run.artefact))
 
 
 def store_predictions(
@@ -89,6 +90,12 @@ def store_scored_document(
     )
     with member.writing("adjudicator") as session:
         session.merge(row)
+
+
+def store_resolution(member: Member, run_id: int, document_id: int, resolved: Resolved) -> None:
+    chains, choices = list(map(chain_to_record, resolved.chains)), [own.to_record() for own in resolved.choices]
+    with member.writing("adjudicator") as session:
+        session.merge(ResolutionRow(run_id=run_id, document_id=document_id, chains=chains, choices=choices))
 
 
 def _explanation(found: Prediction | Pair) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ from annotations.worker.claims import Claim
 from annotations.worker.predicting import run_resolver
 from core.candidates import propose_pairs
 from core.documents import Pair, Span
+from core.evaluation.analysis.probes import Probe
 from core.formats.native import from_record
 from core.mentions import propose_mentions
 from core.models.pairs.probing import probe
@@ -27,7 +28,9 @@ def answer_question(
         best = max(resolver.predict(document, parse, proposed), key=lambda prediction: prediction.probability)
         asked = Pair(best.mention, best.anaphor)
     answer = Answer(sorted({*propose_mentions(document, parse), *(asked.spans if asked else ())}), None)
-    if asked:
+    if asked and resolver.finds_chains is True:  # It has no knowledge to switch off.
+        answer = replace(answer, probe=Probe(resolver.predict(document, parse, [asked], explain=True)[0], ()))
+    elif asked and resolver.finds_chains is False:
         answer = replace(answer, probe=probe(resolver, document, parse, asked, frozenset(off)))
     claim.keep(answer.to_record())
     return "Answered."

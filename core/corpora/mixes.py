@@ -38,6 +38,11 @@ class Entry(NamedTuple):
         split = document.split or "train"
         return cls(document.id, corpus, document.genre, group, split, size.tokens, size.chains, size.mentions)
 
+    @property
+    def genre_group(self) -> str | None:
+        """As a side table or OntoNotes has it."""
+        return self.group.lower() if self.group else _GROUPS.get(self.genre or "")
+
 
 @dataclass(frozen=True)
 class Part:
@@ -75,6 +80,9 @@ class Size(NamedTuple):
     mentions: int
     share: float | None
 
+    def cells(self) -> tuple[str, ...]:
+        return self.title, *(f"{count:,}" for count in self[1:5]), "–" if self.share is None else f"{self.share:.1%}"
+
 
 def choose_mix(entries: Sequence[Entry], parts: Iterable[Part], split: str = "train") -> list[Entry]:
     return list(dict.fromkeys(entry for part in parts for entry in part.choose(entries, split)))
@@ -88,8 +96,7 @@ def mix_sizes(entries: Sequence[Entry], parts: Sequence[Part]) -> list[Size]:
 
 
 def genres_in_group(entries: Iterable[Entry], group: str) -> list[str]:
-    """As a side table or OntoNotes has them."""
-    return sorted({e.genre for e in entries if e.genre and (e.group or _GROUPS.get(e.genre) or "").lower() == group})
+    return sorted({entry.genre for entry in entries if entry.genre and entry.genre_group == group})
 
 
 def plan_experiments(

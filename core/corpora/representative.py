@@ -149,7 +149,7 @@ def _take(groups: Sequence[list[Profile]], room: NDArray[np.float64]) -> set[str
                 covered |= kinds[best]
             else:
                 is_even = False
-    return {profile.name for number in np.flatnonzero(~free) for profile in groups[number]}
+    return {profile.name for number in np.flatnonzero(~free).tolist() for profile in groups[number]}
 
 
 def _profiles(documents: Iterable[Document]) -> tuple[list[Document], list[Profile]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from core.knowledge.kinds import Clue
-from core.knowledge.mining import Example, MinedDomain, _Sentence
+from core.knowledge.mining import Example, MinedDomain, Sentence
 from core.knowledge.ranking import RankedPhrase
 from core.knowledge.records import check_stamp, stamp
 from core.knowledge.words import fold
@@ -82,7 +82,9 @@ class _IndexedDomain(MinedDomain):
         nouns: Any = _Table(connection, "nouns", missing=0)
         vars(self).update(
             {name: _Table(connection, name) for name in (*_BY_NUMBER, *_BY_WORD)},
-            sentences=_Table(connection, "sentences", lambda row: _Sentence(*row[:3], tuple(map(Clue._make, row[3])))),
+            sentences=_Table(
+                connection, "sentences", lambda row: Sentence._make([*row[:3], tuple(map(Clue._make, row[3]))])
+            ),
             passing=_Table(connection, "passing", missing=0),
             usage=MinedDomain().usage._replace(nouns=nouns),
             _about=_Table(connection, "about"),

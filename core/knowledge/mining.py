@@ -25,7 +25,7 @@ class Example(NamedTuple):
     text: str
 
 
-class _Sentence(NamedTuple):
+class Sentence(NamedTuple):
     document: int
     text: str
     phrases: tuple[str, ...]
@@ -42,7 +42,7 @@ class MinedDomain:
     """
 
     documents: tuple[str, ...] = ()
-    sentences: tuple[_Sentence, ...] = ()
+    sentences: tuple[Sentence, ...] = ()
     usage: Usage = field(default_factory=lambda: Usage(Counter(), Counter(), Counter()))
     forms: frozenset[tuple[str, str]] = frozenset()
     passing: Counter[str] = field(default_factory=Counter)
@@ -79,7 +79,7 @@ class MinedDomain:
     def examples(self, row: RankedPhrase, limit: int = 3) -> list[Example]:
         """Sentences with both the word and the phrase: those that show a kind-of link, then the easiest to read."""
 
-        def order(sentence: _Sentence) -> tuple[bool, int]:
+        def order(sentence: Sentence) -> tuple[bool, int]:
             shows = row.kind_of and any(
                 clue.word == fold(row.word) and fold(clue.kind) == fold(row.phrase) for clue in sentence.clues
             )
@@ -113,7 +113,7 @@ class MinedDomain:
         check_stamp(_FORMAT, record)
         phrase = record["phrases"].__getitem__
         sentences = (
-            _Sentence(document, text, tuple(map(phrase, phrases)), tuple(map(Clue._make, clues)))
+            Sentence(document, text, tuple(map(phrase, phrases)), tuple(map(Clue._make, clues)))
             for document, text, phrases, clues in record["sentences"]
         )
         usage = Usage(**{name: Counter(counts) for name, counts in record["usage"].items()})
@@ -202,7 +202,7 @@ def add_shards(shards: Iterable[Mapping[str, MinedDomain]]) -> dict[str, MinedDo
 class _Miner:
     def __init__(self) -> None:
         self._documents: list[str] = []
-        self._sentences: list[_Sentence] = []
+        self._sentences: list[Sentence] = []
         self._usage = Usage(Counter(), Counter(), Counter())
         self._forms: set[tuple[str, str]] = set()
         self._passing: Counter[str] = Counter()
@@ -213,7 +213,7 @@ class _Miner:
             if words := content_words(parse, sentence):
                 text = parse.text[parse.tokens[sentence[0]].start : parse.tokens[sentence[-1]].end]
                 phrases = tuple(dict.fromkeys(phrases_in(parse, words)))
-                self._sentences.append(_Sentence(len(self._documents), text, phrases, tuple(clues_in(parse, words))))
+                self._sentences.append(Sentence(len(self._documents), text, phrases, tuple(clues_in(parse, words))))
                 self._count_uses(parse, words)
                 passing.difference_update(map(fold, words.values()))
         self._passing.update(sorted(filter(str.isalnum, passing)))

@@ -26,9 +26,11 @@ AnyResolver: TypeAlias = "Resolver | ChainResolver"
 
 
 def load_run(folder: Path | None, device: str = "auto") -> "AnyResolver | None":
-    """Here and below, None stands for the rules."""
-    if folder is None:
-        return None
+    """None stands for the rules, here and in the functions that take a resolver."""
+    return None if folder is None else load_trained(folder, device)
+
+
+def load_trained(folder: Path, device: str = "auto") -> AnyResolver:
     from core.models.runs import read_manifest
 
     if read_manifest(folder)["task"] == CHAINS:  # A wrong folder is refused before the slow import.
@@ -43,7 +45,7 @@ def load_run(folder: Path | None, device: str = "auto") -> "AnyResolver | None":
 def resolve_parsed(
     resolver: "AnyResolver | None", parsed: Iterable[Parsed], own_pairs: bool = False
 ) -> Iterator[Parsed]:
-    """Each document with predicted chains and pairs. The resolver chooses the pairs, unless `own_pairs` and it has some."""
+    """Each document with predicted chains and pairs. With `own_pairs`, one that has pairs is asked about those."""
     if resolver is not None and resolver.finds_chains is True:
         return _by_chains(resolver, parsed, own_pairs)
     return _by_pairs(resolver, parsed, own_pairs)

@@ -12,8 +12,6 @@ from corefdesk._cli.training import parse_all
 if TYPE_CHECKING:
     from core.models.chains.config import ChainConfig
 
-_COLUMNS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAFe", "mentions": "mentions"}
-
 
 def train_chains(
     documents: list[Document], config: "ChainConfig", folder: Path, cluster: str | None, start: Path | None = None
@@ -33,16 +31,9 @@ def train_chains(
 
 
 def print_chain_metrics(metrics: Mapping[str, Any]) -> None:
-    rows = []
-    for split in ("dev", "test"):
-        if own := metrics[split]:
-            parts = own["domains"] | ({"(all)": own} if len(own["domains"]) > 1 else {})
-            rows += [
-                (split, name, *(part[metric]["f1"] for metric in _COLUMNS), part["conll"], part["gold_mentions"])
-                for name, part in parts.items()
-            ]
-    if rows:
-        columns = ("split", "domain", *_COLUMNS.values(), "CoNLL", "gold mentions")
-        print_table(columns, rows, "F1 with predicted mentions, singletons dropped")
+    from core.models.chains.measuring import SCORE_COLUMNS, score_rows
+
+    if rows := list(score_rows(metrics)):
+        print_table(SCORE_COLUMNS, rows, "F1 with predicted mentions, singletons dropped")
     if not metrics["test"]:
         say("The run is saved. No document with chains is in the test split, so it has no test score.")

@@ -137,8 +137,9 @@ def _read(files: Sequence[Path], options: ReadOptions) -> dict["Entry", Document
 
 
 def _print_sizes(sizes: Iterable["Size"], share: str) -> None:
-    rows = [(size.title, *(f"{count:,}" for count in size[1:5]), f"{size.share or 0:.1%}") for size in sizes]
-    print_table(("", "documents", "tokens", "chains", "mentions", share), rows, "Training data")
+    print_table(
+        ("", "documents", "tokens", "chains", "mentions", share), [size.cells() for size in sizes], "Training data"
+    )
 
 
 def _print_results(rows: Sequence["Row"]) -> None:

@@ -2,7 +2,8 @@ import time
 
 import pytest
 
-from annotations import exports, imports, knowledge, runs, splits, training
+from annotations import alignment, chain_training, exports, imports, knowledge, runs, shared_models, splits, training
+from annotations.analysis import inspection
 from annotations.jobs import requests
 from annotations.labelling import adjudication, agreement, campaign, checks, gold_counts, progress
 from annotations.people import accounts, members, sign_in
@@ -12,6 +13,7 @@ from core.errors import InputError, NotAllowedError
 from core.formats.options import ReadOptions
 from core.knowledge.curation import Edit
 from core.knowledge.ranking import Cutoff
+from core.models.chains.config import ChainConfig
 from core.models.pairs.config import PairConfig
 from tests.projects import label_next, new_project, one_pair_documents, take, upload_of
 
@@ -113,7 +115,17 @@ def test_each_service_needs_its_role(admin, tmp_path):
         (agreement.agreement_report,),
         (gold_counts.split_sizes,),
         (gold_counts.chain_documents,),
-        (splits.move_to_split, [], "test"),
+        (gold_counts.chain_corpora,),
+        (splits.move_documents, {}),
+        (splits.documents_to_split, []),
+        (alignment.preview_alignment, [], [], print),
+        (alignment.align, [], []),
+        (alignment.undo_alignment,),
+        (chain_training.start_mix, [], ChainConfig()),
+        (chain_training.start_experiments, {}, ChainConfig()),
+        (shared_models.models_on_offer,),
+        (shared_models.add_to_project, 1),
+        (inspection.resolutions, [1], 1, ""),
         (adjudication.accept_unanimous,),
         (adjudication.editor_task, case, ()),
         (adjudication.decide_pair, case, next(iter(case.gold.pairs)), 1, "Why"),

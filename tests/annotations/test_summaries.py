@@ -8,7 +8,7 @@ from sqlmodel import delete, func, select
 from annotations.labelling import adjudication, gold_counts, summaries
 from annotations.labelling.campaign import change_campaign
 from annotations.labelling.referrals import Referral, refer
-from annotations.splits import move_to_split
+from annotations.splits import move_documents
 from annotations.storage.tables import DocumentRow, JudgementRow, SummaryRow
 from annotations.training import check_labels
 from core.documents import SPLITS, Span
@@ -68,7 +68,7 @@ class Campaign:
         elif act == "refer":
             refer(admin, [Referral(task["name"], SPANS[item], "Odd.")])
         elif act == "split":
-            move_to_split(admin, [task["name"]], SPLITS[item])
+            move_documents(admin, {task["name"]: SPLITS[item]})
         elif act == "review":
             change_campaign(admin, needs_review=item > 0)
         elif act == "import":
@@ -141,8 +141,8 @@ def test_documents_move_to_a_split_all_or_none(tmp_path):
     records = [with_pairs(name, TEXT, ("A lamp", "It", 1), split="train") for name in "ab"]
     admin = new_project(open_workspace(tmp_path), records)
     with pytest.raises(InputError, match="no document 'c'"):
-        move_to_split(admin, ["a", "c"], "dev")
-    move_to_split(admin, ["b"], "test")
+        move_documents(admin, {"a": "dev", "c": "dev"})
+    move_documents(admin, {"b": "test"})
     assert [(size.split, size.documents) for size in gold_counts.split_sizes(admin)] == [("test", 1), ("train", 1)]
 
 

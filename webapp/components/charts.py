@@ -11,15 +11,15 @@ import streamlit as st
 from core.evaluation.analysis.tables import Cell, Table
 from core.evaluation.analysis.thresholds import Bin, Point
 
-_BLUE, _GREEN, _RED = "#2f7fd8", "#1f9e6e", "#d9534f"
-_RUN_COLOURS = (_BLUE, "#f09a1a", _GREEN, "#b25bd2", _RED, "#12a5b8")
+BLUE, _GREEN, RED = "#2f7fd8", "#1f9e6e", "#d9534f"
+_RUN_COLOURS = (BLUE, "#f09a1a", _GREEN, "#b25bd2", RED, "#12a5b8")
 _MARGIN = {"l": 0, "r": 0, "t": 30, "b": 0}
 _CONFIG = {"displayModeBar": False}
 _UNIT_AXIS = {"range": [-0.03, 1.03], "fixedrange": True}
 
 
-def show(figure: go.Figure, key: str, height: int = 260) -> None:
-    figure.update_layout(height=height, margin=_MARGIN, showlegend=False)
+def show(figure: go.Figure, key: str, height: int = 260, legend: bool = False) -> None:
+    figure.update_layout(height=height, margin=_MARGIN, showlegend=legend)
     st.plotly_chart(figure, key=key, config=_CONFIG)
 
 
@@ -56,7 +56,7 @@ def signed_bars(values: Mapping[str, float]) -> go.Figure:
         x=list(values.values()),
         y=[f"{escape(name)}  {value:+.2f}" for name, value in values.items()],
         orientation="h",
-        marker_color=[_GREEN if value > 0 else _RED for value in values.values()],
+        marker_color=[_GREEN if value > 0 else RED for value in values.values()],
         hoverinfo="skip",
     )
     return go.Figure(bars).update_yaxes(autorange="reversed").update_xaxes(zeroline=True, zerolinecolor="grey")
@@ -69,7 +69,7 @@ def gains(errors: Table) -> go.Figure:
         x=[cell.value for cell in cells],
         y=[str(row[0]) for row in errors.rows],
         orientation="h",
-        marker_color=_BLUE,
+        marker_color=BLUE,
         error_x=_whiskers(cells),
         hovertext=[f"{row[-1]} points, from {row[1]} errors" for row in errors.rows],
         hoverinfo="text",

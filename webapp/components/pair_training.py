@@ -6,15 +6,14 @@ from functools import partial
 import streamlit as st
 
 from annotations import training
-from annotations.jobs.requests import known_devices
 from annotations.knowledge import list_sources
 from annotations.labelling.gold_counts import split_sizes
 from annotations.people.rights import Member
 from core.errors import InputError
 from core.knowledge.ranking import Cutoff
-from core.models.config import ENCODERS
 from core.models.pairs.config import PRESETS, PairConfig
 from core.models.pairs.variants import VARIANTS
+from webapp.components.run_settings import choose_device, choose_encoder, choose_schedule
 from webapp.components.text import action, notice, quiet, table
 from webapp.navigation import empty_state
 
@@ -62,27 +61,16 @@ def show_pair_form(member: Member) -> None:
 def _config(member: Member, preset: PairConfig) -> PairConfig:
     variant = st.selectbox("Model", VARIANTS, list(VARIANTS).index(preset.variant), lambda name: VARIANTS[name].title)
     quiet(VARIANTS[variant].description)
-    is_admin = member.can("admin")
-    typed = "An admin can also type any Hugging Face name, or a folder on the server."
-    encoder = st.selectbox(
-        "Encoder", ENCODERS, list(ENCODERS).index(preset.encoder), accept_new_options=is_admin, help=typed
-    )
-    devices = {"auto": "The best there is"} | {device: device.upper() for device in known_devices(member)}
-    device = st.selectbox("Device", devices, format_func=devices.__getitem__)
+    encoder, device = choose_encoder(member, preset), choose_device(member)
     with st.expander("More settings"):
-        left, right = st.columns(2)
         leaky = "The paper splits pairs, which puts a document in both train and test."
         return replace(
             preset,
             variant=variant,
-            encoder=encoder or preset.encoder,
+            encoder=encoder,
             device=device,
-            frozen_epochs=left.number_input("Epochs with the encoder frozen", 0, 1000, preset.frozen_epochs),
-            epochs=right.number_input("Epochs of fine-tuning", 0, 1000, preset.epochs),
-            learning_rate=left.number_input("Encoder's learning rate", 1e-7, 0.1, preset.learning_rate, 1e-5, "%.1e"),
-            batch_size=right.number_input("Documents in a batch", 1, 1024, preset.batch_size),
-            seed=left.number_input("Seed", 0, 2**31, preset.seed),
-            vectors=right.text_input("Word vectors for C2f-Coref", preset.vectors, disabled=not is_admin),
+            **choose_schedule(preset),
+            vectors=st.text_input("Word vectors for C2f-Coref", preset.vectors, disabled=not member.can("admin")),
             per_domain=st.checkbox("One model per domain", preset.per_domain),
             split="paper" if st.checkbox("Split as the paper does", help=leaky) else "document",
         )

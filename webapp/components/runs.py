@@ -1,15 +1,17 @@
-"""Finished runs: choosing one, its record, and the tables that compare them."""
+"""Finished runs: choosing one, and its record."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from annotations.people.rights import Member
-from annotations.runs import Run, comparable_runs, delete_run, list_runs
-from core.models.pairs.comparison import compare_runs
+from annotations.runs import Run, delete_run, list_runs
+from annotations.shared_models import add_to_project, models_on_offer
+from core.models.chains.measuring import SCORE_COLUMNS, score_rows
 from webapp.components import charts
-from webapp.components.text import action, heading, moment, notice, quiet, score, table
+from webapp.components.text import action, moment, notice, quiet, score, table
 from webapp.navigation import empty_state, link
 
 
@@ -23,8 +25,8 @@ def choose_run(member: Member) -> Run | None:
     return runs[st.selectbox("Run", runs, index, lambda key: runs[key].title)]
 
 
-def show_runs(member: Member) -> None:
-    runs = {run.id: run for run in list_runs(member)}
+def show_runs(member: Member, finished: Iterable[Run]) -> None:
+    runs = {run.id: run for run in finished}
     if not runs:
         notice("No run has finished yet.")
         return
@@ -33,10 +35,12 @@ def show_runs(member: Member) -> None:
         for run in runs.values()
     ]
     table(["Run", "Started", "Knowledge", "Dev F1", "Test F1"], rows)
-    quiet("F1 of the positive class, averaged over domains, with the number of pairs.")
+    quiet("A pair model: F1 of the positive class, averaged over domains. A chain resolver: CoNLL F1, no singletons.")
     run = runs[st.selectbox("Details of", runs, format_func=lambda key: runs[key].title)]
     for note in run.metrics.get("notes", ()):
         notice(note)
+    if run.finds_chains:
+        _show_chain_scores(run)
     if history := run.metrics.get("history"):
         charts.show_learning_curves(history, "epoch")
     if run.config is not None:
@@ -44,46 +48,39 @@ def show_runs(member: Member) -> None:
             facts = {
                 "snapshot": run.snapshot,
                 "threshold": run.metrics.get("threshold"),
-                "trained on": run.metrics.get("device"),
+                "trained on": run.metrics.get("device") or run.manifest.get("device"),
             }
-            table(["", ""], (facts | run.config | run.manifest["libraries"]).items())
+            known = {name: fact for name, fact in facts.items() if fact is not None}
+            table(["", ""], (known | run.config | run.manifest["libraries"]).items())
     link("Errors", "See its errors", run=run.id)
     if member.can("admin"):
         with st.popover("Delete this run"):
             st.button("Delete it for good", on_click=action(partial(delete_run, member, run.id), "The run is deleted."))
 
 
-def show_comparison(member: Member) -> None:
-    groups = comparable_runs(list_runs(member))
-    if not groups:
-        notice("The tables appear once two different models have been trained with the same data and settings.")
-        return
-    titles = [f"{len(group)} models, up to run {max(run.id for run in group.values())}" for group in groups]
-    group = groups[st.selectbox("Comparison", range(len(groups)), format_func=titles.__getitem__)]
-    for found in compare_runs({variant: run.metrics for variant, run in group.items()}):
-        if found.rows:
-            heading(found.title)
-            rows = [
-                (
-                    row.title,
-                    *(score(row.by_domain.get(domain)) for domain in found.domains),
-                    score(row.f1, *row.interval or ()),
-                    _difference(row),
-                )
-                for row in found.rows
-            ]
-            table(["Model", *found.domains, "Mean F1", "Less the paper's model"], rows)
-    quiet("Test F1 of the positive class. Intervals are 95%, from a bootstrap over documents.")
+def show_shared_models(member: Member) -> None:
+    models = {model.id: model for model in models_on_offer(member)}
+    if models:
+        with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
+            key = st.selectbox("Shared with every project", models, format_func=lambda key: models[key].name)
+            st.button("Add it to this project", on_click=action(partial(add_to_project, member, key)))
 
 
-def _difference(row: Any) -> str:
-    if row.difference is None:
-        return ""
-    return score(row.difference, *row.difference_interval or ()) + ("" if row.resolved else ", not resolved")
+def _show_chain_scores(run: Run) -> None:
+    rows = [
+        (split, domain, *map(score, scores), f"{mentions:,}")
+        for split, domain, *scores, mentions in score_rows(run.metrics)
+    ]
+    if rows:
+        table(SCORE_COLUMNS, rows)
 
 
 def _f1(scores: dict[str, Any] | None) -> str:
-    return f"{score(scores['f1'])}, n {scores['pooled']['pairs']:,}" if scores else "–"
+    if not scores:
+        return "–"
+    if "conll" in scores:
+        return f"{score(scores['conll'])}, {scores['gold_mentions']:,} mentions"
+    return f"{score(scores['f1'])}, {scores['pooled']['pairs']:,} pairs"
 
 
 def _knowledge(run: Run) -> str:

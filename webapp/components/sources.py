@@ -26,7 +26,7 @@ def choose_sources(member: Member, runs: Sequence[Run]) -> list[Source]:
     singletons = second.toggle(
         "Singletons",
         not any(run.can_predict for run in runs),
-        help="Count chains of one mention, on both sides. A pair model never predicts any.",
+        help="Count chains of one mention, on both sides. Corefdesk's own models never predict any.",
     )
     results = results_of(member, list(runs), split, singletons)
     if not results[0].documents:
@@ -37,7 +37,7 @@ def choose_sources(member: Member, runs: Sequence[Run]) -> list[Source]:
 
 def chain_origin(runs: Sequence[Run]) -> str:
     """Says so if any of the runs has chains only by way of its pairs."""
-    clustered = ", ".join(str(run.id) for run in runs if run.can_predict)
+    clustered = ", ".join(str(run.id) for run in runs if run.is_pair_model)
     return clustered and (
         f"The chains of a pair model (run {clustered}) come from scoring the app's own proposed pairs, and joining "
         "each anaphor to its likeliest accepted mention. What is never proposed, like a reviewer's “I”, is missed."

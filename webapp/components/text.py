@@ -72,18 +72,23 @@ def shown_errors() -> Iterator[None]:
         notice(str(error), "error")
 
 
-def action(do: Callable[[], Any], done: str | None = None) -> Callable[[], None]:
-    """A widget's callback. How it went is shown at the top of the page that is drawn next."""
+def reporting(do: Callable[[], str | None]) -> Callable[[], None]:
+    """A widget's callback. What `do` says, or how it failed, is shown at the top of the page that is drawn next."""
 
     def callback() -> None:
         try:
-            do()
+            done = do()
         except CorefdeskError as error:
             st.session_state["outcome"] = (str(error), "error")
         else:
             st.session_state["outcome"] = done and (done, "success")
 
     return callback
+
+
+def action(do: Callable[[], Any], done: str | None = None) -> Callable[[], None]:
+    """As `reporting`, with fixed words for success."""
+    return reporting(lambda: (do(), done)[1])
 
 
 def show_outcome() -> None:

@@ -38,7 +38,8 @@ def render(member: Member) -> None:
         "Doubtful gold": _doubts,
         "Export": lambda source: export_analysis([source]),
     }
-    views[st.segmented_control("View", views, default="Pairs", required=True, label_visibility="collapsed")](sources[0])
+    start = "Chains" if sources[0].run.finds_chains else "Pairs"
+    views[st.segmented_control("View", views, default=start, required=True, label_visibility="collapsed")](sources[0])
 
 
 def _pairs(source: Source) -> None:

@@ -11,6 +11,7 @@ from annotations.people.rights import Member
 from annotations.runs import Run, list_runs
 from core.documents import Document, Pair
 from core.predictions import Explanation
+from webapp.components.antecedents import choose_mention, show_antecedents
 from webapp.components.documents import chains_html, pair_marks, question, show_document
 from webapp.components.examples import addressed_spans, spans_address
 from webapp.components.explanations import show_explanation
@@ -34,15 +35,19 @@ def render(member: Member) -> None:
     beside = [key for key in others if str(key) in st.query_params.get_all("beside")]
     runs = [run, *map(others.__getitem__, second.multiselect("Beside", others, beside, lambda key: others[key].title))]
     documents, pairs = st.columns(2)
-    titles = inspection.document_titles(member, run.id)
-    index = next((n for n, name in enumerate(titles) if name == st.query_params.get("document")), 0)
-    key, document = inspection.document_with_gold(
-        member, documents.selectbox("Document", titles, index, titles.__getitem__)
-    )
+    with documents:
+        titles = _titles(member, run)
+        index = next((n for n, name in enumerate(titles) if name == st.query_params.get("document")), 0)
+        name = st.selectbox("Document", titles, index, titles.__getitem__)
+    if name is None:
+        notice("No document has such an id.")
+        return
+    key, document = inspection.document_with_gold(member, name)
     linked = {"run": [str(run.id), *map(str, others)], "document": list(titles)}
     if gone := [name for name, known in linked.items() if st.query_params.get(name, known[0]) not in known]:
         notice(f"This project does not have the {gone[0]} that the link names, so another is shown.", "warning")
-    start = "Chains" if "mentions" in st.query_params else "Pair"
+    by_chains = "mentions" in st.query_params or (run.finds_chains and "pair" not in st.query_params)
+    start = "Chains" if by_chains else "Pair"
     view = st.segmented_control("View", ["Pair", "Chains"], default=start, required=True, label_visibility="collapsed")
     if view == "Chains":
         _chains(member, runs, key, document)
@@ -54,16 +59,42 @@ def render(member: Member) -> None:
         notice("This document has no pairs.")
 
 
+def _titles(member: Member, run: Run) -> dict[str, str]:
+    titles = inspection.document_titles(member, run.id)
+    if len(titles) == inspection.MOST_LISTED:
+        label = f"The first {inspection.MOST_LISTED:,} documents are listed. To find others, type part of an id"
+        if part := st.text_input(label).strip():
+            titles = inspection.document_titles(member, run.id, part)
+    if (linked := st.query_params.get("document")) and linked not in titles:
+        titles |= {linked: linked} if inspection.has_document(member, linked) else {}
+    return titles
+
+
 def _chains(member: Member, runs: list[Run], key: int, document: Document) -> None:
-    found = {run.id: scored_document(member, run.id, key, singletons=True) for run in runs}
-    predicted = {f"Run {run}": own.predicted for run, own in found.items() if own and own.chains is not None}
+    scored = {run.id: own for run in runs if (own := scored_document(member, run.id, key, singletons=True))}
+    resolved = inspection.resolutions(member, [run.id for run in runs], key, document.text)
+    if unasked := [run.id for run in runs if run.finds_chains and run.id not in resolved]:
+        _offer_to_ask(member, unasked, key, "Resolve this document")
+    predicted = {run: own.predicted for run, own in scored.items() if own.chains is not None}
+    predicted |= {run: tuple(chain.mentions for chain in own.chains) for run, own in resolved.items()}
     if not predicted:
-        notice("A run has chains only for the documents that it was scored on, and only if it predicts any.")
+        if not unasked:
+            notice("This run has chains only for the documents that it was scored on, and only if it predicts any.")
         return
-    gold = next(({"Gold": own.gold} for own in found.values() if own and own.key.chains is not None), {})
+    today = None if document.chains is None else [chain.mentions for chain in document.chains]
+    gold = next((own.gold for own in scored.values() if own.key.chains is not None), today)
     focus = addressed_spans("mentions") if st.query_params.get("document") == document.id else []
-    st.html(chains_html(document, gold | predicted, focus, whole=True))
-    quiet(f"Gold is as it was when the run was scored. {chain_origin(runs)}")
+    if resolved and (mention := choose_mention(document, list(resolved.values()), gold or (), focus)):
+        show_antecedents(document, mention, {f"Run {run}": own for run, own in resolved.items()}, gold)
+        focus = focus if mention in focus else [mention]
+    versions = ({} if gold is None else {"Gold": gold}) | {f"Run {run}": own for run, own in predicted.items()}
+    st.html(chains_html(document, versions, focus, whole=True))
+    quiet("Gold is as it was when the run was scored. " * (gold is not today) + chain_origin(runs))
+
+
+def _offer_to_ask(member: Member, run_ids: list[int], key: int, label: str) -> None:
+    if not show_jobs(member, ("predict",), successes=False) and run_ids:
+        st.button(label, type="primary", on_click=action(partial(inspection.ask_runs, member, run_ids, key)))
 
 
 def _choose_pair(document: Document) -> Pair:
@@ -90,9 +121,7 @@ def _pair(member: Member, runs: list[Run], key: int, document: Document, pair: P
         if runs[0].can_predict:
             link("What if", "Edit the text, or switch a phrase off", **here, pair=spans_address(pair.spans))
     unasked = [run.id for run, verdict in verdicts if verdict is None and run.can_predict]
-    if not show_jobs(member, ("predict",), successes=False) and unasked:
-        ask = action(partial(inspection.ask_runs, member, unasked, key))
-        st.button("Score this document", type="primary", on_click=ask)
+    _offer_to_ask(member, unasked, key, "Score this document")
     explained = {f"Run {run.id}": verdict.explanation for run, verdict in verdicts if verdict and verdict.explanation}
     for tab, (name, explanation) in zip(st.tabs(list(explained)) if explained else (), explained.items(), strict=True):
         with tab:

@@ -2,19 +2,35 @@
 
 import streamlit as st
 
+from annotations import chain_training, shared_models
 from annotations.people.rights import Member
+from annotations.runs import list_runs
+from webapp.components.chain_training import show_experiments_form, show_mix_form
+from webapp.components.comparisons import show_baselines, show_experiments
 from webapp.components.jobs import show_jobs
 from webapp.components.pair_training import show_pair_form
-from webapp.components.runs import show_comparison, show_runs
+from webapp.components.runs import show_runs, show_shared_models
 from webapp.components.text import shown_errors
+from webapp.components.workers import show_workers
+
+_FORMS = {"Pair model": show_pair_form, "Chain resolver": show_mix_form, "Experiments A to E": show_experiments_form}
 
 
 def render(member: Member) -> None:
-    show_jobs(member, ("train",))
-    new, runs, comparison = st.tabs(["New run", "Runs", "Baselines and ablations"])
+    show_jobs(member, ("train", chain_training.KIND, shared_models.KIND))
+    runs = list_runs(member)
+    new, finished, baselines, experiments, workers = st.tabs(
+        ["New run", "Runs", "Baselines and ablations", "Training mixes", "Workers"]
+    )
     with new, shown_errors():
-        show_pair_form(member)
-    with runs:
-        show_runs(member)
-    with comparison:
-        show_comparison(member)
+        kind = st.segmented_control("Kind", _FORMS, default="Pair model", required=True, label_visibility="collapsed")
+        _FORMS[kind](member)
+    with finished:
+        show_runs(member, runs)
+        show_shared_models(member)
+    with baselines:
+        show_baselines(runs)
+    with experiments:
+        show_experiments(runs)
+    with workers:
+        show_workers(member)

@@ -1,14 +1,15 @@
 """A chain run's settings, and the presets."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from core.corpora.tweets import PLACEHOLDERS
 from core.models.config import MINILM, ROBERTA, ROBERTA_LARGE, RunConfig
 
 TASK = "chains"
-# A run that starts from another takes these from it.
-INHERITED = ("encoder", "encoder_height", "width", "placeholders")
 
+_INHERITED = ("encoder", "encoder_height", "width", "placeholders")
 _LEAST = {"max_span_width": 1, "antecedents": 1, "higher_order": 0, "most_repeats": 1}
 
 
@@ -42,6 +43,10 @@ class ChainConfig(RunConfig):
         for name in ("encoder_height", "kept_spans"):
             value = getattr(self, name)
             self._require(name, isinstance(value, int | float) and 0 < value <= 1, "a number above 0 and at most 1")
+
+    def after(self, earlier: Mapping[str, Any]) -> Self:
+        """For a run that starts from another: with the settings that give its weights their shape and meaning."""
+        return replace(self, **{name: earlier[name] for name in _INHERITED})
 
 
 @dataclass(frozen=True)

@@ -37,12 +37,7 @@ def choose_splits(documents: Iterable[Document]) -> tuple[list[Document], list[s
     listed = list(documents)
     usable = [replace(one, split=one.split or "train") for one in listed if one.chains is not None and one.text.strip()]
     train = [document for document in usable if document.split == "train"]
-    if (links := _links(train)) < _LEAST_LINKS:
-        raise InputError(
-            f"The train split has {len(train):,} documents with complete chains, which hold {links:,} links; a chain "
-            f"model needs at least {_LEAST_LINKS}. Label whole documents, or import a corpus with chains. Labelled "
-            "pairs alone train only a pair model."
-        )
+    require_links(len(train), _links(train))
     notes = []
     if len(usable) < len(listed):
         notes.append(f"Documents without complete chains are left out: {len(listed) - len(usable):,}.")
@@ -53,6 +48,15 @@ def choose_splits(documents: Iterable[Document]) -> tuple[list[Document], list[s
         outcome = f"{count:,} of {len(train):,} training documents are held out" if held else "the last epoch is kept"
         notes.append(f"The dev split has no chains, so {outcome}.")
     return usable, notes
+
+
+def require_links(documents: int, links: int) -> None:
+    if links < _LEAST_LINKS:
+        raise InputError(
+            f"The train split has {documents:,} documents with complete chains, which hold {links:,} links; a chain "
+            f"model needs at least {_LEAST_LINKS}. Label whole documents, or import a corpus with chains. Labelled "
+            "pairs alone train only a pair model."
+        )
 
 
 def lessons(train: Sequence[Example], most_repeats: int, seed: int) -> tuple[list[Example], list[list[int]]]:

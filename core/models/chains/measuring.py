@@ -1,7 +1,7 @@
 """A run's scores on held-out documents: predicted mentions, singletons dropped. Needs no torch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 from statistics import fmean
 from typing import Any
@@ -11,6 +11,7 @@ from core.evaluation.chain_metrics import ChainCounts, count_chains
 from core.lexicon import pronoun_person
 
 CONLL_PARTS = ("muc", "bcub", "ceafe")
+SCORE_COLUMNS = ("Split", "Domain", "MUC", "B³", "CEAFe", "Mentions", "CoNLL", "Gold mentions")
 
 
 def count_found(document: Document, found: Sequence[Chain], participants: bool = True) -> ChainCounts:
@@ -47,6 +48,15 @@ def split_record(documents: Sequence[Document], found: Sequence[Sequence[Chain]]
     ]
     domains = {domain: _record(own) for domain, own in sum_by_domain(documents, counts).items()}
     return _record(sum(counts, ChainCounts())) | {"domains": domains, "documents": each}
+
+
+def score_rows(metrics: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
+    """A run's F1 scores, under SCORE_COLUMNS."""
+    for split in ("dev", "test"):
+        if own := metrics[split]:
+            for name, part in (*own["domains"].items(), *[("(all)", own)] * (len(own["domains"]) > 1)):
+                scores = (part[metric]["f1"] for metric in (*CONLL_PARTS, "mentions"))
+                yield split, name, *scores, part["conll"], part["gold_mentions"]
 
 
 def _record(counts: ChainCounts) -> dict[str, Any]:

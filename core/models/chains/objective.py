@@ -39,7 +39,7 @@ class ChainObjective(Objective):
         self.model, self._dev, self._report, config = model, dev, report, model.config
         model.learn_genres(document.genre for document, _ in train)
         parts, self._lessons = lessons(train, config.most_repeats, config.seed)
-        self._texts = []
+        self._texts: list[_Text] = []
         for document, parse in (*parts, *dev):
             report(Progress("Preparing documents", len(self._texts), len(parts) + len(dev)))
             inputs = model.prepare(document, parse)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import torch
 
 from core.corpora.counts import count_corpus
 from core.documents import SPLITS, Document
-from core.models.chains.config import INHERITED, TASK, ChainConfig
+from core.models.chains.config import TASK, ChainConfig
 from core.models.chains.datasets import Example, choose_splits, data_hash, without_verbs
 from core.models.chains.measuring import split_record
 from core.models.chains.neural import WEIGHTS, ChainModel
@@ -50,7 +50,8 @@ def train(
     """
     started, cpu = time.monotonic(), time.process_time()
     report = on_progress or (lambda _: None)
-    config, device = inherit(config, start), choose_device(config.device)
+    config = config.after(finished_manifest(start, TASK)["config"]) if start else config
+    device = choose_device(config.device)
     chosen, notes = choose_splits(documents)
     parse_of = {(document.id, document.text): parse for document, parse in zip(documents, parses, strict=True)}
     examples = {split: [Example(d, parse_of[d.id, d.text]) for d in chosen if d.split == split] for split in SPLITS}
@@ -76,14 +77,6 @@ def train(
         on_main(partial(write_json, folder / MANIFEST, manifest | machine | {"metrics": metrics}))
         on_main(partial((own / CHECKPOINT).unlink, missing_ok=True))
     return metrics
-
-
-def inherit(config: ChainConfig, start: Path | None) -> ChainConfig:
-    """With the settings that give the earlier run's weights their shape and meaning."""
-    if start is None:
-        return config
-    earlier = finished_manifest(start, TASK)["config"]
-    return replace(config, **{name: earlier[name] for name in INHERITED})
 
 
 def check_requirements(config: ChainConfig, start: Path | None = None) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from core.knowledge.ranking import Cutoff
-from core.models.config import BERT, ENCODERS, MINILM, ROBERTA_LARGE, RunConfig  # noqa: F401
+from core.models.config import BERT, MINILM, ROBERTA_LARGE, RunConfig
 from core.models.pairs.variants import VARIANTS
 
 SPLIT_KINDS = ("document", "paper")

@@ -70,7 +70,7 @@ def train(
     known = {"version": knowledge.version, "sources": list(knowledge.sources)}
     by_model = {} if variant.method == "rules" else _by_model(examples, config.per_domain)
     notes += [domain_note(domain, NO_DEV) for domain, own in by_model.items() if not has_enough_labels(own["dev"])]
-    settings = {name: value for name, value in config.to_record().items() if name != "device"}
+    settings = config.identity()
     with training_run(folder, task=TASK, config=settings, data=data_hash(examples), knowledge=known) as manifest:
         if manifest["metrics"] is not None:
             return manifest["metrics"]
@@ -79,7 +79,7 @@ def train(
         for number, (domain, own) in enumerate(by_model.items()):
             outcome = _train_model(own, config, knowledge, device, model_folder(folder, number), _named(report, domain))
             models.append({"domain": domain, **outcome})
-        metrics = {"variant": config.variant, "notes": list(dict.fromkeys(notes)), "knowledge": known}
+        metrics: dict[str, Any] = {"variant": config.variant, "notes": list(dict.fromkeys(notes)), "knowledge": known}
         metrics |= _summary(models, examples["train"])
         metrics |= on_main(lambda: _held_out(folder, config, list(by_model), knowledge, device, examples, report))
         metrics |= on_main(lambda: {"seconds": time.monotonic() - started, "cpu_seconds": time.process_time() - cpu})

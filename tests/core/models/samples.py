@@ -1,9 +1,11 @@
 """Made-up reviews whose labels follow from how they are built, and a small encoder to learn them with."""
 
 import random
+from dataclasses import replace
 from itertools import combinations
 
 from core.documents import Chain, Document, Pair, Span
+from tests.core.evaluation.analysis.marked import marked as marked_posts
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _PRODUCTS = {"kettle": ("lid", "handle", "spout", "cord"), "lamp": ("shade", "switch", "bulb", "base")}
@@ -55,3 +57,24 @@ def write_glove(path):
     words = sorted({word for document in reviews() for word in document.text.lower().replace(".", " ").split()})
     path.write_text("".join(f"{word} {' '.join(f'{choose.gauss():.3f}' for _ in range(16))}\n" for word in words))
     return str(path)
+
+
+def threads(train=12, dev=3, test=3):
+    """One person's "I" is the other's "you", and which of them speaks first varies."""
+    choose, documents = random.Random(0), []
+    for number, split in enumerate(["train"] * train + ["dev"] * dev + ["test"] * test):
+        first, second = choose.sample(["ann", "bob", "cat", "dan"], 2)
+        thing, trait = choose.choice(list(_PRODUCTS)), choose.choice(_TRAITS)
+        posts = [
+            f"{first}: [a|I] got [x|a {thing}] on day {number} and [x|it] {trait}.",
+            f"{second}: [a|@{first}] [b|I] think [a|you] should return [x|it].",
+            f"{first}: [b|@{second}] [b|you] are right, so [a|I] will.",
+            f"{second}: [b|I] am glad.",
+        ]
+        document = marked_posts(*posts[: choose.choice([3, 4])], name=f"t{number}")
+        documents.append(replace(document, domain="threads", genre="tweet", split=split))
+    return documents
+
+
+def of_genres(documents, *genres):
+    return [replace(document, genre=genres[number % len(genres)]) for number, document in enumerate(documents)]

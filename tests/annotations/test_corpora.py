@@ -1,0 +1,61 @@
+"""Aligning a project's chains with the OntoNotes scheme, and choosing its test set."""
+
+from annotations import alignment, splits
+from annotations.exports import Contents, export_project
+from annotations.labelling import adjudication
+from annotations.labelling.gold_counts import chain_corpora, chain_documents
+from annotations.training import gold_documents
+from core.corpora.representative import select_test_set
+from core.corpora.schemes import RULES
+from core.formats.reading import read_documents
+from tests.annotations.derived import assert_summaries_are_true
+from tests.core.corpora.test_representative import corpus
+from tests.core.evaluation.analysis.marked import marked
+from tests.projects import add_documents, new_project, one_pair_documents, open_workspace
+
+TEXT = "[a|Tom] is [a|the doctor] in [l|Leeds]. [a|He] knows [w|what] we need. [w|The list] is long and [w|it] grows."
+
+
+def preview(admin, rules=tuple(RULES)):
+    return alignment.preview_alignment(admin, ["test"], rules, lambda _: None)
+
+
+def gold(admin):
+    return [(document.chains, document.pairs) for document in gold_documents(admin)]
+
+
+def test_alignment_makes_only_the_chosen_changes_and_is_undone_whole(workspace, tmp_path):
+    admin = new_project(workspace, [marked(TEXT)])
+    before, (predicative, singleton, relative) = gold(admin), preview(admin)
+    assert gold(admin) == before
+    assert alignment.align(admin, RULES, [predicative]) == 1
+    assert alignment.align(admin, RULES, [predicative, relative]) == 1
+    ((chains, pairs),) = gold(admin)
+    assert set(chains) == set(marked(TEXT.replace("[a|the doctor]", "the doctor").replace("[w|what]", "what")).chains)
+    assert not any(pair.label for pair in pairs if predicative.change.removed[0] in pair.spans)
+    assert preview(admin) == [singleton]
+    assert_summaries_are_true(admin)
+
+    export_project(admin, tmp_path / "all.jsonl", None, Contents(judgements=True))
+    assert next(read_documents(tmp_path / "all.jsonl")).chains == chains
+    assert (alignment.undo_alignment(admin), gold(admin), alignment.undo_alignment(admin)) == (1, before, 0)
+
+
+def test_undoing_leaves_what_a_person_decided_since(tmp_path):
+    admin = new_project(open_workspace(tmp_path), [marked(TEXT)])
+    alignment.align(admin, RULES, preview(admin))
+    adjudication.decide_chains(admin, adjudication.cases(admin)[0], [], "Nothing corefers.")
+    assert (alignment.undo_alignment(admin), gold(admin)[0][0]) == (0, ())
+
+
+def test_a_chosen_test_set_is_adopted_and_can_be_taken_back(tmp_path):
+    admin = new_project(open_workspace(tmp_path), one_pair_documents(1))
+    add_documents(admin, corpus()[::3], "lamps")
+    assert chain_corpora(admin) == ["lamps"]
+    before, documents = chain_documents(admin), splits.documents_to_split(admin, ["lamps"])
+    selection = select_test_set(documents)
+    undo = splits.move_documents(admin, selection.moves(documents))
+    assert [own.name for own in chain_documents(admin) if own.split == "test"] == [own.name for own in selection.test]
+    splits.move_documents(admin, undo)
+    assert undo
+    assert chain_documents(admin) == before
