@@ -95,7 +95,8 @@ def _generic_you(case: _Case) -> Iterator[Change]:
 def _appositions(case: _Case) -> Iterator[Change]:
     tokens, text = case.parse.tokens, case.parse.text
     runs: list[list[Span]] = []
-    for first, second in pairwise(span for span in case.heads if not is_pronoun(span.of(text))):
+    nominal = (span for span, head in case.heads.items() if tokens[head].tag not in _RELATIVE_TAGS)
+    for first, second in pairwise(span for span in nominal if not is_pronoun(span.of(text))):
         if first.contains(second) and tokens[case.heads[second]].dep == "appos":
             yield Change("apposition", (second,))
         elif first.end <= second.start and case.between(first, second) in ("", ",", "(", "[", "-", "–", "—"):

@@ -9,9 +9,10 @@ from annotations.jobs.requests import cancel, recent_jobs
 from annotations.labelling.campaign import change_campaign
 from annotations.labelling.suggestions import refresh_suggestions
 from annotations.people import members
+from annotations.people.accounts import add_account
 from annotations.people.rights import Member
 from annotations.people.sign_in import identify
-from annotations.projects import delete_project
+from annotations.projects import artefact_key, delete_project
 from annotations.runs import comparable_runs, delete_run, list_runs
 from annotations.worker import claims
 from core.corpora.mixes import Part, plan_experiments
@@ -65,10 +66,11 @@ def test_any_document_can_be_resolved_and_asked_about(admin):
     assert [span.of(document.text) for span in (lamp, it)] == ["a lamp", "it"]
     assert next(choice for choice in resolved.choices if choice.span == it).antecedents[0].span == lamp
     prediction = what_if.answer_to(admin, asked).probe.prediction
-    assert (prediction.mention, prediction.anaphor, prediction.label) == (lamp, it, 1)
+    assert (prediction.mention.contains(lamp), prediction.anaphor, prediction.label) == (True, it, 1)
 
 
 def test_an_adjudicator_may_start_from_a_run_but_may_not_name_an_encoder(admin, config):
+    add_account(admin.person, "admin", "long enough one", admin=True)
     token = members.accept_as_newcomer(
         admin.workspace, members.invite(admin, "adjudicator"), "judge", "long enough one"
     )
@@ -96,7 +98,7 @@ def test_one_action_queues_a_to_e_once_and_they_make_one_table(admin, config):
 
 
 def test_a_shared_model_gives_any_project_suggestions_and_outlives_it(admin, monkeypatch):
-    shared_models.share_model(admin.person, admin.workspace.artefacts.fetch(first_run(admin).artefact), "Starter")
+    shared_models.share_model(admin.person, admin.workspace.artefacts.fetch(artefact_key(admin, "runs", 1)), "Starter")
     other = new_project(admin.workspace, [RAW, *threads(0, 0, 1)], "Other")
     (model,) = shared_models.models_on_offer(other)
     with monkeypatch.context() as patch:

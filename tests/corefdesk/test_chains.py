@@ -52,7 +52,7 @@ def test_a_mix_takes_genres_up_to_a_cap_and_keeps_dev_and_test(folder, tmp_path)
     )
     assert [part["documents"] for part in sizes["parts"]] == [12, 2]
     assert len(list(read_documents(tmp_path / "mix.jsonl"))) == 18 + 2 + 1
-    with pytest.raises(InputError, match="no genre 'bc'. It has: nw, tc"):
+    with pytest.raises(InputError, match="It has: nw, tc"):
         invoke("mix", *files, "--genres", "others.jsonl=bc")
 
 

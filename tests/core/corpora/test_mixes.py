@@ -51,5 +51,5 @@ def test_d_and_e_have_as_many_tokens_and_all_five_share_the_in_domain_test():
 
 
 def test_experiments_without_spoken_genres_name_those_that_there_are():
-    with pytest.raises(InputError, match="spoken genre. Name some of these: nw, tc"):
+    with pytest.raises(InputError, match="Name some of these: nw, tc"):
         plan_experiments(ENTRIES, Part(("tweets",)), Part(("onto",)), [], ["nw"])

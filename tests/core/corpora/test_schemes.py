@@ -34,7 +34,7 @@ def changes_of(*posts):
         (
             "reflexive",
             "[a|The president] [a|himself] said that [a|he] won.",
-            "[a|The president himself] said that [a|he] won.",
+            "[a|The president [a|himself]] said that [a|he] won.",
         ),
         ("singleton", "[a|A lamp] came and [b|I] lost [b|my] keys.", "A lamp came and [b|I] lost [b|my] keys."),
     ],
@@ -42,7 +42,9 @@ def changes_of(*posts):
 def test_each_rule_of_appendix_a(rule, before, after):
     document, (change,) = changes_of(before)
     assert (change.rule, change.doubt) == (rule, None)
-    assert apply_changes(document.chains, [change]) == marked(after).chains
+    assert [list(chain.mentions) for chain in apply_changes(document.chains, [change])] == [
+        sorted(chain.mentions) for chain in marked(after).chains
+    ]
 
 
 @pytest.mark.parametrize(

@@ -109,13 +109,13 @@ def repeated(times):
 
 def test_20_000_tokens_resolve_whole_and_no_tensor_grows_faster_than_the_text(run):
     resolver, sizes = load_chain_resolver(run[0]), []
-    for document, parse in (repeated(170), repeated(1700)):
+    for document, parse in (repeated(425), repeated(1700)):
         with LargestTensor() as largest:
             resolved = resolver.resolve(document, parse)
         sizes.append(largest.size)
     assert len(parse.tokens) > 20_000
     assert max(span.end for chain in resolved.chains for span in chain.mentions) > 0.99 * len(document.text)
-    assert sizes[1] <= 10.5 * sizes[0]
+    assert sizes[1] <= 4.2 * sizes[0]
 
 
 def test_labelled_pairs_alone_are_refused(config, tmp_path):
