@@ -100,6 +100,8 @@ class Selection:
         ]
         if missing := [name for name, (count, _) in self.coverage.items() if not count]:
             found.append(f"The test set has no mention of these kinds: {', '.join(missing)}.")
+        if not self.coverage:
+            found.append("No mention is a pronoun, a hashtag or a username, so coverage cannot be checked.")
         if empty := [band for band in BANDS if all(profile.band != band for profile in self.test)]:
             found.append(f"The test set has no document in these bands: {', '.join(empty)}.")
         return found

@@ -72,10 +72,13 @@ def _show_proposals(preview: _Preview, rules: Sequence[str]) -> None:
     numbered = list(enumerate(preview.proposals))
     lists = {"Doubtful changes": [(n, own) for n, own in numbered if own.change.doubt]}
     lists |= {RULES[rule][0]: [(n, own) for n, own in numbered if own.change.rule == rule] for rule in rules}
-    left, right = st.columns([3, 1])
+    left, right, take, leave = st.columns([3, 1.5, 1, 1], vertical_alignment="bottom")
     listed = lists[left.selectbox("Show", [title for title, own in lists.items() if own])]
     pages = -(-len(listed) // _PAGE)
     first = _PAGE * (right.number_input(f"Page, of {pages:,}", 1, pages) - 1)
+    numbers = [number for number, _ in listed]
+    take.button("Take all", on_click=preview.taken.update, args=[numbers], width="stretch")
+    leave.button("Leave all", on_click=preview.taken.difference_update, args=[numbers], width="stretch")
     rows = []
     for number, (_, document, change) in listed[first : first + _PAGE]:
         marks = [Mark(span, 'class="cd-anaphor"') for span in change.removed]

@@ -4,6 +4,7 @@ import pytest
 
 from core.corpora.representative import present_test_set, select_test_set
 from core.errors import InputError
+from core.formats.reading import ReadOptions, read_documents
 from tests.core.evaluation.analysis.marked import marked
 
 
@@ -45,3 +46,9 @@ def test_a_present_test_set_that_is_too_large_is_told_so():
     assert present_test_set(corpus()) is None
     with pytest.raises(InputError, match="at least 8 documents"):
         select_test_set(corpus()[:7])
+
+
+def test_the_papers_own_test_set_has_its_published_sizes(data):
+    documents = list(read_documents(data / "twiconv" / "threads", ReadOptions(splits=data / "twiconv" / "counts.tsv")))
+    assert [check.test for check in present_test_set(documents).checks] == [3260, 123, 408]
+    assert {profile.band for profile in select_test_set(documents).test} == {"low", "median", "high"}
