@@ -11,7 +11,7 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/python -m tests.system_packages
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -19,10 +19,12 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Bytecode is compiled apart because pip would use one core for it, and compile the libraries' own tests.
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Corefdesk needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps -e .
+	-$(BIN)/python -m compileall -qq -j 0 -x '/tests?/' .venv/lib annotations core corefdesk webapp
 	$(BIN)/corefdesk setup --pipeline en_core_web_md || echo "Going on: only the C2f-Coref baseline needs that one."
 	touch $@

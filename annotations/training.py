@@ -36,10 +36,6 @@ SNAPSHOT_FILE = "documents.jsonl.gz"
 _FEW_DOCUMENTS, _FEW_PAIRS = 300, 5000
 
 
-def gold_documents(member: Member, domains: Collection[str] | None = None) -> list[Document]:
-    return list(stream_gold(member, domains))
-
-
 def stream_gold(
     member: Member, domains: Collection[str] | None = None, document_ids: Iterable[int] | None = None
 ) -> Iterator[Document]:

@@ -8,7 +8,6 @@ Split = Literal["train", "dev", "test"]
 Answer = Literal["yes", "no", "unsure"]
 
 SPLITS: tuple[Split, ...] = get_args(Split)
-ANSWERS: tuple[Answer, ...] = get_args(Answer)
 DEFAULT_DOMAIN = "general"
 
 

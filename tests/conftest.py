@@ -61,3 +61,9 @@ def _own_workspace(tmp_path_factory):
         for name in ("DATABASE_URL", "ARTEFACTS_URL", "LOCAL_WORKER", "CLUSTER"):
             patch.delenv(f"COREFDESK_{name}", raising=False)
         yield
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that the processes that share the tests finish together."""
+    slow = ("tests/webapp/", "tests/annotations/", "tests/corefdesk/", "tests/core/models/", "")
+    items.sort(key=lambda item: next(rank for rank, folder in enumerate(slow) if item.nodeid.startswith(folder)))

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement
 from sqlalchemy.orm import defer
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from annotations.documents import read_chains
 from annotations.people.rights import Member
@@ -19,6 +20,14 @@ from core.evaluation.analysis.results import Results, on_common_ground
 from core.evaluation.analysis.scored import Scored
 from core.formats.native import from_record
 from core.parses import Parse
+
+
+class _RunState(NamedTuple):
+    """A finished run changes only by losing a deleted document. SQLite gives out a deleted run's id again."""
+
+    id: int
+    created: float
+    documents: int
 
 
 def scored_splits(member: Member, run_id: int) -> list[str]:
@@ -34,7 +43,9 @@ def results_of(member: Member, runs: list[Run], split: str, singletons: bool) ->
     been adjudicated since."""
     with member.reading("adjudicator") as session:
         rows = [run_row(session, member, run.id) for run in runs]
-    return _results(member.workspace, tuple((row.id, row.created) for row in rows), split, singletons)
+        sizes = [session.exec(select(func.count()).where(RunDocumentRow.run_id == row.id)).one() for row in rows]
+    states = tuple(_RunState(row.id, row.created, size) for row, size in zip(rows, sizes, strict=True))
+    return _results(member.workspace, states, split, singletons)
 
 
 def scored_document(member: Member, run_id: int, document_id: int, singletons: bool) -> Scored | None:
@@ -44,11 +55,10 @@ def scored_document(member: Member, run_id: int, document_id: int, singletons: b
 
 
 @lru_cache(maxsize=8)
-def _results(workspace: Workspace, runs: tuple[tuple[int, float], ...], split: str, singletons: bool) -> list[Results]:
-    """A finished run never changes. Its time is part of the key because SQLite gives out a deleted run's id again."""
+def _results(workspace: Workspace, runs: tuple[_RunState, ...], split: str, singletons: bool) -> list[Results]:
     with workspace.reading() as session:
         in_split = col(RunDocumentRow.split) == split
-        found = [Results(f"Run {key}", tuple(_scored(session, key, singletons, in_split))) for key, _ in runs]
+        found = [Results(f"Run {key}", tuple(_scored(session, key, singletons, in_split))) for key, *_ in runs]
     return on_common_ground(found)
 
 

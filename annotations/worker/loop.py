@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pkgutil import resolve_name
 
 import torch
 
@@ -16,18 +17,6 @@ from annotations.jobs.lanes import QUESTIONS, Lane, receive
 from annotations.jobs.workers import queues_for
 from annotations.storage.artefacts import StoreError
 from annotations.storage.workspace import StorageError, Workspace
-from annotations.worker import (
-    chain_training,
-    demo,
-    importing,
-    mining,
-    opinions,
-    other_systems,
-    pair_training,
-    predicting,
-    resolving,
-    what_if,
-)
 from annotations.worker.claims import Claim, claim, recover
 from annotations.worker.presence import present
 from core.errors import CancelledError, CorefdeskError
@@ -41,20 +30,21 @@ _RETRY_SECONDS = 1
 _FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full")
 
 # Each takes the claim and the job's arguments, returns a sentence on what it did, and is safe to run again.
-_JOBS: dict[str, Callable[..., str]] = {
-    "import": importing.import_upload,
-    "demo": demo.load_demo,
-    "mine": mining.mine_project,
-    "knowledge_base": mining.read_knowledge_base,
-    "train": pair_training.train_run,
-    "train_chains": chain_training.train_run,
-    "add_model": chain_training.add_model,
-    "predict": predicting.predict_document,
-    "suggest": predicting.suggest,
-    "what_if": what_if.answer_question,
-    "resolve": resolving.resolve_texts,
-    "opinions": opinions.survey,
-    "import_run": other_systems.import_run,
+# Its module is loaded on first use, so that an import does not wait for the models' libraries.
+_JOBS = {
+    "import": "importing.import_upload",
+    "demo": "demo.load_demo",
+    "mine": "mining.mine_project",
+    "knowledge_base": "mining.read_knowledge_base",
+    "train": "pair_training.train_run",
+    "train_chains": "chain_training.train_run",
+    "add_model": "chain_training.add_model",
+    "predict": "predicting.predict_document",
+    "suggest": "predicting.suggest",
+    "what_if": "what_if.answer_question",
+    "resolve": "resolving.resolve_texts",
+    "opinions": "opinions.survey",
+    "import_run": "other_systems.import_run",
 }
 
 
@@ -117,7 +107,7 @@ def _do(workspace: Workspace, job_id: int, meanwhile: Callable[[], None] | None)
 def _outcome(claimed: Claim) -> tuple[str, str, bool]:
     """The job's next state, its message, and whether it can be resumed."""
     try:
-        return "done", _JOBS[claimed.kind](claimed, **claimed.arguments), False
+        return "done", resolve_name(f"{__package__}.{_JOBS[claimed.kind]}")(claimed, **claimed.arguments), False
     except CancelledError:
         return "cancelled", "Cancelled.", False
     except Exception as error:

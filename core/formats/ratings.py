@@ -1,5 +1,6 @@
 """A table with one row for each label that an annotator gave to an item."""
 
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ def read_ratings(path: Path) -> Ratings:
         if name is None or None in item:
             missing = "annotator" if name is None else "item"
             raise InputError(f"{table.name}, line {line}: the row has a label but no {missing}. Fill it in.")
-        key = item, spellings.setdefault(name.casefold(), name)
+        key = item, spellings.setdefault(_folded(name), name)
         odd.add("Items that one annotator labelled again; the last label counts", f"line {line}", key in latest)
         latest[key] = _spelling(cells[label])
         if any(_spelling(cells[flag]) == "yes" for flag in flags):
@@ -64,4 +65,8 @@ def _spelling(cell: str) -> str:
     try:
         return parse_answer(cell) or ""
     except InputError:
-        return " ".join((parse_cell_id(cell) or "").casefold().split())
+        return _folded(parse_cell_id(cell) or "")
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

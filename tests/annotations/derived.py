@@ -9,14 +9,14 @@ from annotations.labelling import adjudication, checks, gold_counts
 from annotations.labelling.agreement import agreement_report
 from annotations.labelling.gold import finished_chains
 from annotations.labelling.progress import everyones_progress
-from annotations.training import gold_documents
+from annotations.training import stream_gold
 from core.corpora.counts import count_document
 from core.evaluation.agreement import Rating, measure_agreement
 from core.evaluation.chain_metrics import ChainCounts, count_chains
 
 
 def assert_summaries_are_true(admin):
-    cases, gold = adjudication.cases(admin), gold_documents(admin)
+    cases, gold = adjudication.cases(admin), list(stream_gold(admin))
     _check_workload(admin, cases)
     _check_gold(admin, gold)
     _check_agreement(admin, cases)

@@ -4,7 +4,7 @@ from annotations import alignment, splits
 from annotations.exports import Contents, export_project
 from annotations.labelling import adjudication
 from annotations.labelling.gold_counts import chain_corpora, chain_documents
-from annotations.training import gold_documents
+from annotations.training import stream_gold
 from core.corpora.representative import select_test_set
 from core.corpora.schemes import RULES
 from core.formats.reading import read_documents
@@ -21,7 +21,7 @@ def preview(admin, rules=tuple(RULES)):
 
 
 def gold(admin):
-    return [(document.chains, document.pairs) for document in gold_documents(admin)]
+    return [(document.chains, document.pairs) for document in stream_gold(admin)]
 
 
 def test_alignment_makes_only_the_chosen_changes_and_is_undone_whole(workspace, tmp_path):

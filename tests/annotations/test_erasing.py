@@ -15,7 +15,7 @@ from annotations.people.rights import Member
 from annotations.people.sign_in import identify
 from annotations.runs import list_runs
 from annotations.storage.tables import ProjectRow
-from annotations.training import gold_documents, start_training
+from annotations.training import start_training, stream_gold
 from core.errors import InputError, NotAllowedError
 from core.formats.options import ReadOptions
 from core.models.pairs.config import PairConfig
@@ -84,7 +84,7 @@ def test_no_file_holds_a_deleted_documents_text_and_the_rest_still_works(workspa
     assert erase_documents(admin, ["held out", "mined"]) == 2
     assert holders(workspace, SECRET) == []
     assert len([path for path in holders(workspace, "A fan came") if path.suffix == ".gz"]) == 2
-    assert (project_progress(admin).documents, [d.id for d in gold_documents(admin)]) == (1, ["kept"])
+    assert (project_progress(admin).documents, [d.id for d in stream_gold(admin)]) == (1, ["kept"])
     assert len(results_of(admin, list_runs(admin), "test", True)[0].documents) == 1
     assert_summaries_are_true(admin)
 
@@ -102,7 +102,7 @@ def test_a_deleted_persons_name_and_notes_are_gone_and_their_documents_return_to
 
     erase_person(admin.person, "zq7 leaver")
     assert holders(workspace, "Zq7") == holders(workspace, "zq7 leaver") == []
-    assert [(d.id, d.pairs[0].label) for d in gold_documents(admin)] == [("d0", 1)]
+    assert [(d.id, d.pairs[0].label) for d in stream_gold(admin)] == [("d0", 1)]
     assert label_next(admin, "yes") and take(admin)["name"] == "d0"
     assert len(list_runs(admin)) == 1
     assert_summaries_are_true(admin)

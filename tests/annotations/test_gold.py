@@ -2,7 +2,7 @@ import pytest
 
 from annotations.labelling import adjudication, agreement
 from annotations.labelling.campaign import change_campaign
-from annotations.training import gold_documents
+from annotations.training import stream_gold
 from core.documents import Chain, Span
 from core.errors import InputError
 from core.formats.native import chain_to_record
@@ -34,7 +34,7 @@ def test_unanimous_answers_are_gold_and_the_rest_wait(admin):
     label_next(colleague(admin, "ann"), "yes", "no", "no")
     label_next(colleague(admin, "ben"), "yes", "yes", "unsure")
     assert states(admin) == [("unanimous", 1), ("disagreement", None), ("unsure", None)]
-    (document,) = gold_documents(admin)
+    (document,) = list(stream_gold(admin))
     assert [(pair.spans, pair.label) for pair in document.pairs] == [((LAMP, IT), 1)]
     assert document.chains is None
 
@@ -65,7 +65,7 @@ def test_a_contradiction_never_reaches_gold_even_in_bulk(admin):
     label_next(colleague(admin, "ann"), "yes", "no", "yes")
     assert the_case(admin).gold.contradictions == ((((LAMP, LIGHT), 0), ((LAMP, IT), 1), ((IT, LIGHT), 1)),)
     assert adjudication.accept_unanimous(admin) == 0
-    assert gold_documents(admin) == []
+    assert list(stream_gold(admin)) == []
     adjudication.decide_pair(admin, the_case(admin), (IT, LIGHT), 0, "The light is what it gives off.")
     assert [label for _, label in states(admin)] == [1, 0, 0]
 
@@ -73,24 +73,24 @@ def test_a_contradiction_never_reaches_gold_even_in_bulk(admin):
 def test_with_review_unanimous_labels_wait_to_be_accepted(admin):
     change_campaign(admin, needs_review=True)
     label_next(colleague(admin, "ann"), "yes", "no", "no")
-    assert gold_documents(admin) == []
+    assert list(stream_gold(admin)) == []
     assert adjudication.accept_unanimous(admin) == 3
-    assert [pair.label for pair in gold_documents(admin)[0].pairs] == [1, 0, 0]
+    assert [pair.label for pair in stream_gold(admin)[0].pairs] == [1, 0, 0]
 
 
 def test_chains_are_gold_once_all_who_finished_agree_or_someone_decides(admin):
     ann, ben = colleague(admin, "ann"), colleague(admin, "ben")
     send(ann, chains_for(take(ann), [LAMP, IT], [LIGHT]))
     send(ben, chains_for(take(ben), [LAMP, IT, LIGHT], finished=False))
-    assert gold_documents(admin)[0].chains == (Chain((LAMP, IT)),)
+    assert next(stream_gold(admin)).chains == (Chain((LAMP, IT)),)
     send(ben, chains_for(take(ben), [LAMP, IT, LIGHT]))
-    assert gold_documents(admin)[0].chains is None
+    assert next(stream_gold(admin)).chains is None
 
     (between,) = agreement.agreement_report(admin).chains
     assert between.f1_scores[:2] == pytest.approx([4 / 5, 2 / 3])  # 2 of 2 and 3 mentions; 1 of 1 and 2 links
 
     adjudication.decide_chains(admin, the_case(admin), [{"mentions": [IT, LIGHT], "kind": "object"}], "Neither.")
-    (document,) = gold_documents(admin)
+    (document,) = list(stream_gold(admin))
     assert document.chains == (Chain((IT, LIGHT), "object"),)
     assert [pair.label for pair in document.pairs] == [0, 0, 1]
     assert len(adjudication.history(admin)) == 1
@@ -117,6 +117,6 @@ def test_crowd_labels_load_as_a_campaign_and_can_be_adjudicated_to_gold(workspac
     for case in cases:
         adjudication.decide_chains(admin, case, list(map(chain_to_record, case.majority)), "The majority is right.")
     assert not any(case.needs_decision for case in adjudication.cases(admin))
-    gold = gold_documents(admin)
+    gold = list(stream_gold(admin))
     assert all(document.chains for document in gold)
     assert [len(document.pairs) for document in gold] == [len(passage.pairs) for passage in passages]

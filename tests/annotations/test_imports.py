@@ -7,7 +7,7 @@ from annotations.exports import Contents, export_project
 from annotations.imports import list_corpora, start_import
 from annotations.labelling import adjudication
 from annotations.labelling.progress import project_progress
-from annotations.training import gold_documents
+from annotations.training import stream_gold
 from annotations.worker.importing import import_files
 from core.errors import CancelledError
 from core.formats.options import ReadOptions
@@ -88,10 +88,10 @@ def test_splits_come_from_the_side_table_and_repeats_follow_them(workspace):
     admin = new_project(workspace)
     records = [with_pairs(name, "A fan came. It hums.", ("A fan", "It", 1)) for name in ("given", "repeat")]
     run_import(admin, "a.jsonl", records[1:])
-    assert gold_documents(admin)[0].split == "train"
+    assert next(stream_gold(admin)).split == "train"
     job = run_import(admin, "b.jsonl", records[:1], upload_of("splits.csv", "id,split\ngiven,test"))
     assert "repeat a text already in the project, all kept: 1" in job.message
-    assert [document.split for document in gold_documents(admin)] == ["test", "test"]
+    assert [document.split for document in stream_gold(admin)] == ["test", "test"]
 
 
 def test_documents_for_knowledge_only_are_not_queued(workspace):

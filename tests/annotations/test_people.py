@@ -142,7 +142,7 @@ def test_each_service_needs_its_role(admin, tmp_path):
         (requests.recent_jobs, ["train"]),
         (requests.cancel, 1),
         (runs.list_runs,),
-        (training.gold_documents,),
+        (lambda member: list(training.stream_gold(member)),),
         (training.start_training, ["general"], [PairConfig()]),
     ]
     for_admins = [

@@ -11,7 +11,7 @@ from annotations.labelling.campaign import change_campaign
 from annotations.labelling.checks import choose_checks, possible_checks
 from annotations.labelling.progress import everyones_progress, project_progress
 from annotations.labelling.suggestions import refresh_suggestions
-from annotations.training import gold_documents
+from annotations.training import stream_gold
 from core.errors import InputError
 from tests.projects import (
     add_documents,
@@ -156,7 +156,7 @@ def test_check_items_are_served_without_their_answers_and_never_touch_gold(works
     assert label_all(ann, "no") == ["known", "d1", "d2"]
     (summary,) = agreement_report(admin).annotators
     assert (summary.on_checks.n, summary.on_checks.observed) == (1, 0.0)
-    assert gold_documents(admin)[-1].pairs[0].label == 1
+    assert list(stream_gold(admin))[-1].pairs[0].label == 1
 
 
 def test_a_model_orders_training_documents_but_never_test_documents(workspace):

@@ -26,7 +26,9 @@ def welcome(person: Person) -> None:
 def render(member: Member) -> None:
     projects = list_projects(member.person)
     heading(next(project.name for project in projects if project.id == member.project_id))
-    is_busy = member.can("adjudicator") and show_jobs(member, ("demo", "import", "train"), successes=False)
+    is_busy = member.can("adjudicator") and show_jobs(
+        member, ("demo", "import", "train", "train_chains"), successes=False
+    )
     progress = project_progress(member)
     if not is_busy:
         step = next_step(member, progress)
