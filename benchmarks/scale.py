@@ -19,7 +19,7 @@ from typing import Any
 
 import httpx
 import psutil
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 from sqlmodel import func, select
 
 from annotations.people.accounts import operator
@@ -130,7 +130,7 @@ def _time_click(page: Page, site: _Site, target: Any) -> float:
     page.wait_for_timeout(500)
     _forget_files(site.app.home)
     seconds = float(target.evaluate(_TIME_A_CLICK))
-    expect(page.locator(".cd-error")).to_have_count(0, timeout=1)
+    assert not (errors := page.locator(".cd-error").all_inner_texts()), errors
     return seconds
 
 
@@ -156,8 +156,10 @@ def _peak_memory(app: App, during: str) -> Iterator[None]:
             sizes.append(process.memory_info().rss)
 
     threading.Thread(target=watch, daemon=True).start()
-    yield
-    stop.set()
+    try:
+        yield
+    finally:
+        stop.set()
     print(f"Web process during {during}: at most {max(sizes) / 2**20:.0f} MB")
 
 

@@ -117,6 +117,7 @@ def _copy_rows(connection: Connection, copies: int) -> None:
         table = DocumentRow.metadata.tables[name]
         shifted = {column: f"{column} + n * {sizes[of]}" for column, of in (ids | {"document_id": "document"}).items()}
         renamed = {column: f"{column} || '/' || n" for column in ("name", "operation", "text_hash")}
+        renamed |= {"record": "json_set(record, '$.id', name || '/' || n)"} if name == "document" else {}
         values = ((shifted | renamed).get(column, f'"{column}"') for column in table.columns.keys())  # noqa: SIM118
         run(f"CREATE TEMP TABLE unit AS SELECT * FROM {name}")
         run(f"INSERT INTO {name} SELECT {', '.join(values)} FROM copy CROSS JOIN unit")

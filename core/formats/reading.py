@@ -1,7 +1,7 @@
 """Reading documents from files, whatever their format."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -21,7 +21,17 @@ from core.formats.table_documents import NoTextColumnError, open_table
 from core.formats.table_documents import read as read_table_documents
 from core.formats.values import text_digest
 
-__all__ = ["BadRow", "BadRowError", "Preview", "ReadOptions", "Report", "all_formats", "preview", "read_documents"]
+__all__ = [
+    "BadRow",
+    "BadRowError",
+    "Preview",
+    "ReadOptions",
+    "Report",
+    "all_formats",
+    "preview",
+    "read_corpora",
+    "read_documents",
+]
 
 _DEFAULTS = ReadOptions()
 _PREVIEW_ROWS = 2000
@@ -52,7 +62,12 @@ def read_documents(
     Raises InputError, possibly after some documents; `report` is complete once the last has been taken.
     """
     named = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else dict.fromkeys(paths))]
-    return _read(named, options, report or Report())
+    return (document for _, document in _read([named], options, report or Report()))
+
+
+def read_corpora(paths: Sequence[Path], options: ReadOptions, report: Report) -> Iterator[tuple[Path, Document]]:
+    """As `read_documents`, with the path that each came from. No thread joins posts of two paths."""
+    return ((own[0], document) for own, document in _read([[path] for path in dict.fromkeys(paths)], options, report))
 
 
 def preview(path: Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Preview:
@@ -60,7 +75,7 @@ def preview(path: Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Pr
     options = replace(options, skip_bad_rows=True)
     shown, documents = _first_readable(path, options), list[Document]()
     try:
-        documents.extend(islice(_read([path], options, shown.report, _PREVIEW_ROWS), limit))
+        documents.extend(own for _, own in islice(_read([[path]], options, shown.report, _PREVIEW_ROWS), limit))
     except InputError as error:
         shown = replace(shown, error=str(error))
     return replace(shown, documents=tuple(documents))
@@ -106,21 +121,25 @@ def _format_of(source: Source) -> Format | None:
     return None
 
 
-def _read(paths: list[Path], options: ReadOptions, report: Report, row_limit: int | None = None) -> Iterator[Document]:
+def _read(
+    groups: list[list[Path]], options: ReadOptions, report: Report, row_limit: int | None = None
+) -> Iterator[tuple[list[Path], Document]]:
     side_table = SideTable(options.splits, report) if options.splits else None
-    corpus, count = _Corpus(options, report), 0
-    for file, line, document in _placed_documents(paths, options, report, row_limit):
-        try:
-            admitted = corpus.admit(side_table.apply(document, file) if side_table else document, file, line)
-        except InputError as error:
-            report.reject(BadRow(file, line, str(error)), options.skip_bad_rows)
-            continue
-        if admitted:
-            count += 1
-            yield admitted
-    if not count:
-        reasons = [*map(str, report.bad_rows), *report.warnings][:1]
-        raise InputError(" ".join([f"No documents were found in {', '.join(path.name for path in paths)}.", *reasons]))
+    corpus = _Corpus(options, report)
+    for paths in groups:
+        count = 0
+        for file, line, document in _placed_documents(paths, options, report, row_limit):
+            try:
+                admitted = corpus.admit(side_table.apply(document, file) if side_table else document, file, line)
+            except InputError as error:
+                report.reject(BadRow(file, line, str(error)), options.skip_bad_rows)
+                continue
+            if admitted:
+                count += 1
+                yield paths, admitted
+        if not count:
+            reasons, names = [*map(str, report.bad_rows), *report.warnings][:1], ", ".join(path.name for path in paths)
+            raise InputError(" ".join([f"No documents were found in {names}.", *reasons]))
     if side_table:
         side_table.check_used()
 

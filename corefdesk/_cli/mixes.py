@@ -10,9 +10,10 @@ from core.corpora.splits import with_splits
 from core.documents import SPLITS, Document
 from core.errors import InputError
 from core.formats.options import ReadOptions
+from core.formats.reading import Report, read_corpora
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.progress import ProgressLines
-from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
+from corefdesk._cli.reading import Files, ToFlag, print_report, reading_flags, write_file
 from corefdesk._cli.training import OutputFolder, PresetFlag, RunFlags, configure_chains, parse_all, run_flags
 
 if TYPE_CHECKING:
@@ -128,7 +129,9 @@ def _read(files: Sequence[Path], options: ReadOptions) -> dict["Entry", Document
     """The documents that have chains."""
     from core.corpora.mixes import Entry
 
-    read = [(str(file), document) for file in dict.fromkeys(files) for document in read_files([file], options)]
+    report = Report()
+    read = [(str(file), document) for file, document in read_corpora(files, options, report)]
+    print_report(report)
     split = zip(read, with_splits(document for _, document in read), strict=True)
     documents = {Entry.of(one, file): one for (file, _), one in split if one.chains is not None}
     if empty := set(map(str, files)) - {entry.corpus for entry in documents}:

@@ -19,6 +19,7 @@ def measure(command, tmp_path, content):
         CLEAN,
         ("Our labels\r\n\r\n" + CLEAN.title().replace(",", ";").replace("\n", "\r\n")).encode("utf-16"),
         CLEAN.replace("ann,1", "ann,Yes").replace("ben,0", "ben,FALSE") + "4,ben,unsure\n5,ben,\n",
+        CLEAN.replace("1,ann", "1,ａｎｎ"),
         CLEAN.replace("label\n", "label\n0,ben,0\n"),
     ],
 )

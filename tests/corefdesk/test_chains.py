@@ -56,6 +56,14 @@ def test_a_mix_takes_genres_up_to_a_cap_and_keeps_dev_and_test(folder, tmp_path)
         invoke("mix", *files, "--genres", "others.jsonl=bc")
 
 
+def test_a_side_table_need_name_only_one_corpus_of_a_mix(folder, tmp_path):
+    (tmp_path / "splits.csv").write_text("id,genre\nr0,vlog\n")
+    write_documents(reviews(train=2, dev=0, test=0), tmp_path / "plain.jsonl")
+    files = folder / "threads.jsonl", tmp_path / "plain.jsonl"
+    sizes = as_json("mix", *files, "--splits", tmp_path / "splits.csv", "--genres", "plain.jsonl=vlog")
+    assert [part["documents"] for part in sizes["parts"]] == [12, 1]
+
+
 def test_experiments_print_both_tables_and_are_not_repeated(folder, tmp_path):
     data = folder / "others.jsonl", "--in-domain", folder / "threads.jsonl"
     arguments = "experiments", *data, "--output", tmp_path, *small(folder, 1)
