@@ -38,15 +38,19 @@ from webapp.server import COOKIE
 _LABELLED = 40
 _QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 _NO_WORKER = {"COREFDESK_LOCAL_WORKER": "false"}
-# Resolves when the script, which the click is about to start, has run to its end and been drawn.
+# Resolves when the script, which the click is about to start, has run to its end and been drawn. What if asks
+# a worker at once and keeps running, so there it resolves when the page is drawn and says that it is asking.
 _TIME_A_CLICK = """element => new Promise(resolve => {
   const app = document.querySelector('[data-testid="stApp"]'), start = performance.now();
+  let hasStarted = false;
   const observer = new MutationObserver(() => {
-    if (app.dataset.testScriptState !== "notRunning") return;
+    hasStarted ||= app.dataset.testScriptState === "running";
+    const isAsking = element.textContent.includes("What if") && app.textContent.includes("Asking…");
+    if (!hasStarted || (app.dataset.testScriptState !== "notRunning" && !isAsking)) return;
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
   });
-  observer.observe(app, { attributeFilter: ["data-test-script-state"] });
+  observer.observe(app, { attributeFilter: ["data-test-script-state"], childList: true, subtree: true });
   element.click();
 })"""
 
@@ -120,7 +124,7 @@ def _time_pages(site: _Site) -> Iterator[tuple[str, float]]:
         page.set_viewport_size({"width": 1400, "height": 1200})
         page.goto(f"{site.app.url}/tokens?project={site.member.project_id}")
         page.get_by_role("button", name="Create a token").wait_for(timeout=120_000)
-        for title in PAGES:
+        for title in sorted(PAGES, key="What if".__eq__):
             yield title, _time_click(page, site, page.get_by_test_id("stSidebarNav").get_by_role("link", name=title))
             for view in ("Documents", "History") * (title == "Adjudicate"):
                 yield f"{title}: {view}", _time_click(page, site, page.get_by_role("radio", name=view))

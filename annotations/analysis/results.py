@@ -1,16 +1,15 @@
 """A run's stored answers, read back for analysis."""
 
+import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
 
-from sqlalchemy import ColumnElement
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
-from annotations.documents import read_chains
+from annotations.documents import batches, read_chains
 from annotations.people.rights import Member
 from annotations.runs import Run, run_row
 from annotations.storage.tables import DocumentRow, ParseRow, PredictionRow, RunDocumentRow
@@ -22,48 +21,54 @@ from core.formats.native import from_record
 from core.parses import Parse
 
 
-class _RunState(NamedTuple):
-    """A finished run changes only by losing a deleted document. SQLite gives out a deleted run's id again."""
-
-    id: int
-    created: float
-    documents: int
-
-
-def scored_splits(member: Member, run_id: int) -> list[str]:
-    """Test first."""
+def scored_splits(member: Member, run_id: int) -> dict[str, int]:
+    """The number of documents in each, test first."""
     with member.reading("adjudicator") as session:
         ours = RunDocumentRow.run_id == run_row(session, member, run_id).id
-        splits = set(session.exec(select(RunDocumentRow.split).where(ours).distinct()))
-    return [split for split in ("test", "dev", "train") if split in splits]
+        sizes = dict(
+            session.exec(select(RunDocumentRow.split, func.count()).where(ours).group_by(RunDocumentRow.split)).all()
+        )
+    return {split: sizes[split] for split in ("test", "dev", "train") if split in sizes}
 
 
-def results_of(member: Member, runs: list[Run], split: str, singletons: bool) -> list[Results]:
-    """On the documents that all the runs answered, against the gold that the first was scored with, even if it has
-    been adjudicated since."""
+def results_of(member: Member, runs: list[Run], split: str, singletons: bool, most: int | None = None) -> list[Results]:
+    """On the documents that all the runs answered, or on a sample of `most` of them that is always the same.
+
+    Gold is what the first run was scored with, even if it has been adjudicated since.
+    """
+    in_split = select(RunDocumentRow.document_id).filter_by(split=split)
     with member.reading("adjudicator") as session:
         rows = [run_row(session, member, run.id) for run in runs]
-        sizes = [session.exec(select(func.count()).where(RunDocumentRow.run_id == row.id)).one() for row in rows]
-    states = tuple(_RunState(row.id, row.created, size) for row, size in zip(rows, sizes, strict=True))
-    return _results(member.workspace, states, split, singletons)
+        shared = set.intersection(*(set(session.exec(in_split.filter_by(run_id=row.id))) for row in rows))
+    chosen = random.Random(0).sample(sorted(shared), most) if most and most < len(shared) else shared
+    states = tuple((row.id, row.created) for row in rows)
+    return _results(member.workspace, states, tuple(sorted(chosen)), singletons)
 
 
 def scored_document(member: Member, run_id: int, document_id: int, singletons: bool) -> Scored | None:
     with member.reading("adjudicator") as session:
         run_row(session, member, run_id)
-        return next(_scored(session, run_id, singletons, col(RunDocumentRow.document_id) == document_id), None)
+        return next(_scored(session, run_id, singletons, [document_id]), None)
 
 
 @lru_cache(maxsize=8)
-def _results(workspace: Workspace, runs: tuple[_RunState, ...], split: str, singletons: bool) -> list[Results]:
+def _results(
+    workspace: Workspace, runs: tuple[tuple[int, float], ...], document_ids: tuple[int, ...], singletons: bool
+) -> list[Results]:
+    """A finished run never changes. Its time is part of the key because SQLite gives out a deleted run's id again."""
     with workspace.reading() as session:
-        in_split = col(RunDocumentRow.split) == split
-        found = [Results(f"Run {key}", tuple(_scored(session, key, singletons, in_split))) for key, *_ in runs]
+        found = [
+            Results(
+                f"Run {key}",
+                tuple(own for ids in batches(document_ids) for own in _scored(session, key, singletons, ids)),
+            )
+            for key, _ in runs
+        ]
     return on_common_ground(found)
 
 
-def _scored(session: Session, run_id: int, singletons: bool, condition: ColumnElement[bool]) -> Iterator[Scored]:
-    ours = (col(RunDocumentRow.run_id) == run_id, condition)
+def _scored(session: Session, run_id: int, singletons: bool, document_ids: Sequence[int]) -> Iterator[Scored]:
+    ours = (col(RunDocumentRow.run_id) == run_id, col(RunDocumentRow.document_id).in_(document_ids))
     gold, answers = defaultdict(list), defaultdict(list)
     wanted = (
         select(PredictionRow)
@@ -71,7 +76,7 @@ def _scored(session: Session, run_id: int, singletons: bool, condition: ColumnEl
         .where(
             PredictionRow.run_id == run_id,
             col(PredictionRow.split).is_not(None),
-            col(PredictionRow.document_id).in_(select(RunDocumentRow.document_id).where(*ours)),
+            col(PredictionRow.document_id).in_(document_ids),
         )
     )
     for pair in session.exec(wanted.order_by(col(PredictionRow.id))):

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlmodel import col, update
+from sqlmodel import col, select, update
 
 from annotations.labelling.summaries import summarised
 from annotations.people.rights import Member
@@ -21,7 +21,8 @@ def possible_checks(member: Member, name_part: str = "") -> dict[int, str]:
 
 
 def chosen_checks(member: Member) -> dict[int, str]:
-    return _known(member, col(DocumentRow.is_check))
+    chosen = select(DocumentRow.id).filter_by(project_id=member.project_id, is_check=True).correlate(None)
+    return _known(member, col(SummaryRow.document_id).in_(chosen))
 
 
 def choose_checks(member: Member, document_ids: Collection[int]) -> None:

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, bindparam, literal_column
+from sqlalchemy import ColumnElement, Row, bindparam
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import Session, col, delete, func, select, update
 
@@ -27,8 +27,7 @@ _BATCH = 25
 _BEHIND_DOCUMENTS, _BEHIND_CHANGES = 100, 3000
 _catching_up = threading.Lock()
 
-# SQLite uses a partial index only if the query spells its condition out.
-_IS_BEHIND = col(SummaryRow.changes) > literal_column("0")
+_IS_BEHIND = col(SummaryRow.changes) > 0
 _PUBLISHED = select(CorpusRow.id).where(
     CorpusRow.project_id == bindparam("project"), col(CorpusRow.report).is_not(None)
 )
@@ -74,7 +73,8 @@ def summarised(
     """Columns of the summaries and of their documents, in import order."""
     refresh_summaries(member)
     joined = select(SummaryRow).join(DocumentRow, col(DocumentRow.id) == SummaryRow.document_id)
-    query = joined.with_only_columns(*columns).where(col(SummaryRow.corpus_id).in_(_PUBLISHED), *conditions)
+    # The addition has SQLite read the summaries in order, and not sort them all before it can stop at the limit.
+    query = joined.with_only_columns(*columns).where((col(SummaryRow.corpus_id) + 0).in_(_PUBLISHED), *conditions)
     if name_part:
         query = query.where(col(DocumentRow.name).icontains(storable(name_part), autoescape=True))
     with member.reading("annotator") as session:

@@ -7,7 +7,7 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, UniqueConstraint, text
+from sqlalchemy import JSON, BigInteger, CheckConstraint, Double, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from core.documents import Span
@@ -40,10 +40,6 @@ def _now() -> Any:
 
 def _one_of(column: str, *values: str) -> CheckConstraint:
     return CheckConstraint(f"{column} IN ({', '.join(map(repr, values))})", name=column)
-
-
-def _index_where(name: str, condition: str, *columns: str) -> Index:
-    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
 
 
 def _zero() -> Any:
@@ -190,9 +186,9 @@ class SummaryRow(SQLModel, table=True):
     """
 
     __tablename__ = "summary"
-    __table_args__ = (_index_where("ix_summary_behind", "changes > 0", "corpus_id", "document_id"),)
+    __table_args__ = (Index("ix_summary_behind", "corpus_id", "changes"),)
     document_id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
-    corpus_id: int = _part_of("corpus", index=True)
+    corpus_id: int = _part_of("corpus")
     changes: int
     version: int = _zero()
     pairs: int = _zero()

@@ -20,9 +20,11 @@ _TABLES = f"""
 _INDEXES = f"""
     CREATE INDEX by_product ON opinion (product, attribute, {_COUNTED});
     CREATE INDEX by_attribute ON opinion (attribute, {_COUNTED});
+    CREATE TABLE tally AS
+        SELECT product, attribute, rival, linked, polarity, count(*) AS n FROM opinion GROUP BY 1, 2, 3, 4, 5;
 """
 _KINDS = [(polarity, linked) for polarity in POLARITIES for linked in (False, True)]
-_SUMS = ", ".join(f"sum(polarity = {polarity} AND linked = {linked:d})" for polarity, linked in _KINDS)
+_SUMS = ", ".join(f"sum(n * (polarity = {polarity} AND linked = {linked:d}))" for polarity, linked in _KINDS)
 
 
 class Among(NamedTuple):
@@ -73,25 +75,29 @@ class OpinionIndex:
         self._connection = connection
 
     def products(self, among: Among, limit: int) -> dict[str, int]:
-        return dict(self._select("product, count(*)", among, f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit:d}"))
+        return dict(self._select("product, sum(n)", "tally", among, f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit:d}"))
 
     def total(self, among: Among) -> Topic:
-        return _topic(among, next(self._select(_SUMS, among)))
+        return _topic(among, next(self._select(_SUMS, "tally", among)))
 
     def topics(self, among: Among, limit: int, by_product: bool = True) -> list[Topic]:
         by = "product, attribute" if by_product else "attribute"
-        rows = self._select(f"{by}, {_SUMS}", among, f"GROUP BY {by} ORDER BY count(*) DESC, {by} LIMIT {limit:d}")
+        rows = self._select(
+            f"{by}, {_SUMS}", "tally", among, f"GROUP BY {by} ORDER BY sum(n) DESC, {by} LIMIT {limit:d}"
+        )
         names = by.split(", ")
         return [_topic(among._replace(**dict(zip(names, row, strict=False))), row[len(names) :]) for row in rows]
 
     def table_row(self, topic: Topic) -> dict[str, object]:
-        words = Counter(dict(self._select("words, count(*)", topic.among, "GROUP BY 1 ORDER BY min(rowid)")))
+        words = Counter(dict(self._select("words, count(*)", "opinion", topic.among, "GROUP BY 1 ORDER BY min(rowid)")))
         counts = [*map(topic.of_polarity, POLARITIES), topic.through_coreference]
         return row_record(topic.product, topic.among.attribute or "", counts, words)
 
     def opinions(self, among: Among, start: int, limit: int) -> list[tuple[Opinion, str]]:
         """In the documents' order, each with its document's text."""
-        numbers = self._select("rowid", among, f"ORDER BY rowid + 0 LIMIT {limit:d} OFFSET {start:d}").fetchall()
+        numbers = self._select(
+            "rowid", "opinion", among, f"ORDER BY rowid + 0 LIMIT {limit:d} OFFSET {start:d}"
+        ).fetchall()
         query = "SELECT record, text FROM opinion JOIN text USING (document) WHERE opinion.rowid = ?"
         rows = (self._connection.execute(query, number).fetchone() for number in numbers)
         return [(opinion_from_record(json.loads(record)), text) for record, text in rows]
@@ -99,10 +105,10 @@ class OpinionIndex:
     def has_document(self, name: str) -> bool:
         return self._connection.execute("SELECT 1 FROM text WHERE document = ?", (name,)).fetchone() is not None
 
-    def _select(self, columns: str, among: Among, rest: str = "") -> sqlite3.Cursor:
+    def _select(self, columns: str, table: str, among: Among, rest: str = "") -> sqlite3.Cursor:
         given = {name: value for name, value in among._asdict().items() if value is not None}
         tests = ("(attribute = :whole) = :of_whole" if name == "of_whole" else f"{name} = :{name}" for name in given)
-        query = f"SELECT {columns} FROM opinion WHERE {' AND '.join(tests) or 1} {rest}"
+        query = f"SELECT {columns} FROM {table} WHERE {' AND '.join(tests) or 1} {rest}"
         return self._connection.execute(query, given | {"whole": WHOLE})
 
 

@@ -32,7 +32,7 @@ def imported(admin, *documents):
 def test_an_imported_run_keeps_its_chains_for_analysis_and_export(workspace, tmp_path):
     admin = new_project(workspace, [replace(THREAD_KEY, split="test")])
     run = imported(admin, THREAD_RESPONSE)
-    assert scored_splits(admin, run.id) == ["test"]
+    assert scored_splits(admin, run.id) == {"test": len(results_of(admin, [run], "test", True)[0].documents)}
     found = to_record(*results_of(admin, [run], "test", singletons=True))
     assert found["slices"]["all"] == {"gold": 10, "predicted": 11, "correct": 8, "linked": 6}
     export_project(admin, tmp_path / "run.jsonl", None, Contents(run=run.id))

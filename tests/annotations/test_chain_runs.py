@@ -52,6 +52,7 @@ def test_a_mix_trains_on_its_parts_and_its_chains_reach_the_analysis(admin):
     assert (run.finds_chains, run.metrics["train"]["documents"], comparable_runs([run, run])) == (True, 12, [])
     (results,) = results_of(admin, [run], "test", singletons=False)
     assert [own.key.id for own in results.documents] == ["t15", "t16", "t17"]
+    assert len(results_of(admin, [run], "test", False, most=2)[0].documents) == 2
     assert all(own.chains and own.answers for own in results.documents)
 
 

@@ -10,6 +10,10 @@ from annotations.runs import Run
 from webapp.components.examples import Source
 from webapp.components.text import notice, quiet
 
+# An analysis holds its documents in memory, and takes some milliseconds for each.
+_ALWAYS_WHOLE = 500
+_SAMPLES = (150, 500, 2000, 10_000)
+
 
 def choose_sources(member: Member, runs: Sequence[Run]) -> list[Source]:
     """Draws the choices of split and singletons. Empty, with the reason shown, if there is nothing to analyse."""
@@ -28,11 +32,22 @@ def choose_sources(member: Member, runs: Sequence[Run]) -> list[Source]:
         not any(run.can_predict for run in runs),
         help="Count chains of one mention, on both sides. Corefdesk's own models never predict any.",
     )
-    results = results_of(member, list(runs), split, singletons)
+    results = results_of(member, list(runs), split, singletons, _choose_sample(min(sizes[split] for sizes in own)))
     if not results[0].documents:
         notice("These runs have no document in common.")
         return []
     return [Source(member, *both) for both in zip(runs, results, strict=True)]
+
+
+def _choose_sample(documents: int) -> int | None:
+    if documents <= _ALWAYS_WHOLE:
+        return None
+    sizes = {size: f"A random sample of {size:,} of {documents:,}" for size in _SAMPLES if size < documents}
+    titles = {**sizes, None: f"All {documents:,}, which takes long and much memory"}
+    most = st.selectbox("Documents", titles, format_func=titles.__getitem__)
+    if most is not None:
+        notice("Every figure and export here is of this sample. The Train page has the scores on all documents.")
+    return most
 
 
 def chain_origin(runs: Sequence[Run]) -> str:

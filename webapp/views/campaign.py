@@ -83,7 +83,8 @@ def _checks(member: Member, campaign: Campaign) -> None:
         return
     if len(possible) == checks.MOST_OFFERED:
         label = f"The first {checks.MOST_OFFERED} are offered. To find others, type part of an id"
-        possible = checks.possible_checks(member, st.text_input(label).strip())
+        if part := st.text_input(label).strip():
+            possible = checks.possible_checks(member, part)
     current = checks.chosen_checks(member)
     possible = current | possible
     with st.form("checks"):

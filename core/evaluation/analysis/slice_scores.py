@@ -112,10 +112,23 @@ def _against_the_rest(inside: Floats, rest: Floats) -> tuple[Cell, float]:
     Fisher's test is exact for few examples, but takes a document's errors to be independent. A t test on the
     bootstrap's standard error allows for documents, but sees no spread in a small slice that is always wrong.
     """
-    from scipy import stats  # It takes longer to import than a corpus takes to score.
+    from scipy.special import stdtr  # It takes longer to import than a corpus takes to score.
 
     gaps = f1_of(resample(inside)) - f1_of(resample(rest))
-    exact = stats.fisher_exact(np.array([inside.sum(axis=0), rest.sum(axis=0)], int), alternative="less").pvalue
+    exact = fisher_less(*map(int, (*inside.sum(axis=0), *rest.sum(axis=0))))
     freedom = min(np.count_nonzero(side.any(axis=1)) for side in (inside, rest)) - 1
-    by_document = stats.t.cdf(gaps[0] / max(np.nanstd(gaps[1:]), 1e-12), freedom)
+    by_document = stdtr(freedom, gaps[0] / max(np.nanstd(gaps[1:]), 1e-12))
     return Cell(*interval(gaps)), float(max(exact, by_document))
+
+
+def fisher_less(hits: int, errors: int, other_hits: int, other_errors: int) -> float:
+    """Fisher's one-sided p. scipy.stats has it, but takes two seconds to import, which the Errors page would wait."""
+    from scipy.special import gammaln
+
+    def ways(of: int, taken: Floats) -> Floats:
+        return gammaln(of + 1) - gammaln(taken + 1) - gammaln(of - taken + 1)
+
+    drawn, all_hits, all_errors = hits + errors, hits + other_hits, errors + other_errors
+    fewer = np.arange(max(0, drawn - all_errors), hits + 1, dtype=float)
+    chances = ways(all_hits, fewer) + ways(all_errors, drawn - fewer) - ways(all_hits + all_errors, np.array(drawn))
+    return min(1.0, float(np.exp(chances).sum()))

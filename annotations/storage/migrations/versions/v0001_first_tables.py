@@ -303,15 +303,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["corpus_id"], ["corpus.id"], name=op.f("fk_summary_corpus_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("document_id", name=op.f("pk_summary")),
     )
-    op.create_index(
-        "ix_summary_behind",
-        "summary",
-        ["corpus_id", "document_id"],
-        unique=False,
-        sqlite_where=sa.text("changes > 0"),
-        postgresql_where=sa.text("changes > 0"),
-    )
-    op.create_index(op.f("ix_summary_corpus_id"), "summary", ["corpus_id"], unique=False)
+    op.create_index("ix_summary_behind", "summary", ["corpus_id", "changes"], unique=False)
     op.create_table(
         "tally",
         sa.Column("corpus_id", sa.Integer(), nullable=False),

@@ -2,12 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import fisher_exact
 
 from core.documents import Document, Pair, Span
 from core.evaluation.analysis.resampling import holm
 from core.evaluation.analysis.results import Example, Results, within
 from core.evaluation.analysis.scored import Scored, answers_to
-from core.evaluation.analysis.slice_scores import SliceScore, weak_slices
+from core.evaluation.analysis.slice_scores import SliceScore, fisher_less, weak_slices
 from core.evaluation.analysis.summary import to_record
 from core.parsing import parse_document
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked, results, words
@@ -142,3 +145,8 @@ def test_holm_steps_down_and_never_reorders():
 def test_a_perfect_score_on_three_pairs_has_a_wide_interval():
     recall = SliceScore("", scattered({"x": [[RIGHT]] * 3})).cells[3]
     assert recall[:3] == pytest.approx((1, 0.2924, 1), abs=1e-4)  # Clopper-Pearson for 3 of 3
+
+
+@given(*[st.integers(0, 300)] * 4)
+def test_fishers_p_is_scipys(a, b, c, d):
+    assert fisher_less(a, b, c, d) == pytest.approx(fisher_exact([[a, b], [c, d]], alternative="less").pvalue)
