@@ -1,6 +1,7 @@
 """What the web process holds for as long as it runs, and whom it takes a visitor to be."""
 
 import gc
+import importlib
 import ipaddress
 import sys
 from collections.abc import AsyncIterator, Mapping
@@ -33,6 +34,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         sys.stderr.write(f"Error: {error}\n")
         yield
         return
+    importlib.import_module("pandas")  # Streamlit would load it for the first table drawn, while a visitor waits.
     gc.freeze()  # Or each full collection would walk all that the libraries have loaded, while annotators wait.
     with local_workers(opened):
         yield

@@ -13,7 +13,7 @@ from webapp.components.opinion_views import polarity_bars, show_sentences
 from webapp.components.text import moment, notice, quiet, shortened, shown_errors
 
 _BARS = 12
-_LISTED = 1000
+_LISTED = 300
 
 
 def render(member: Member) -> None:
