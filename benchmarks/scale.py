@@ -42,8 +42,11 @@ _NO_WORKER = {"COREFDESK_LOCAL_WORKER": "false"}
 # a worker at once and keeps running, so there it resolves when the page is drawn and says that it is asking.
 _TIME_A_CLICK = """element => new Promise(resolve => {
   const app = document.querySelector('[data-testid="stApp"]'), start = performance.now();
-  let hasStarted = false;
+  let hasStarted = false, changed = start;
+  // A very short run may never be drawn as running.
+  setTimeout(() => hasStarted || resolve((changed - start) / 1000), 5000);
   const observer = new MutationObserver(() => {
+    changed = performance.now();
     hasStarted ||= app.dataset.testScriptState === "running";
     const isAsking = element.textContent.includes("What if") && app.textContent.includes("Asking…");
     if (!hasStarted || (app.dataset.testScriptState !== "notRunning" && !isAsking)) return;
