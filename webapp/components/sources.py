@@ -42,8 +42,8 @@ def choose_sources(member: Member, runs: Sequence[Run]) -> list[Source]:
 def _choose_sample(documents: int) -> int | None:
     if documents <= _ALWAYS_WHOLE:
         return None
-    sizes = {size: f"A random sample of {size:,} of {documents:,}" for size in _SAMPLES if size < documents}
-    titles = {**sizes, None: f"All {documents:,}, which takes long and much memory"}
+    titles: dict[int | None, str] = {n: f"A random sample of {n:,} of {documents:,}" for n in _SAMPLES if n < documents}
+    titles[None] = f"All {documents:,}, which takes long and much memory"
     most = st.selectbox("Documents", titles, format_func=titles.__getitem__)
     if most is not None:
         notice("Every figure and export here is of this sample. The Train page has the scores on all documents.")
