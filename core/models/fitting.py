@@ -7,10 +7,11 @@ Several processes share out each batch, and so take the steps that one would.
 import math
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -21,7 +22,7 @@ from core.models.checkpoints import Position, load_checkpoint, save_checkpoint
 from core.models.devices import start_accelerator, within_memory
 from core.models.processes import add_gradients, copy_main_weights, main_file, on_main, process_count, process_number
 from core.models.progress import OnProgress, Progress
-from core.models.runs import reading_run
+from core.models.runs import holding_run, reading_run
 
 _WARM_UP = 0.1
 # The share of their learning rate that the new layers keep once they have learnt alone.
@@ -68,6 +69,13 @@ class Objective(nn.Module):
     def validate(self) -> Validation | None:
         """None without dev data: the last epoch is then kept."""
         raise NotImplementedError
+
+
+@contextmanager
+def training_run(folder: Path, **identity: Any) -> Iterator[dict[str, Any]]:
+    """As `holding_run`. The first process holds the folder, and whatever else touches it belongs in `on_main`."""
+    with ExitStack() as held:
+        yield on_main(lambda: held.enter_context(holding_run(folder, identity)))
 
 
 def fit(objective: Objective, schedule: Schedule, device: str, checkpoint: Path, on_progress: OnProgress) -> Position:

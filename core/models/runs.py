@@ -3,7 +3,7 @@
 import json
 import platform
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ from safetensors import SafetensorError
 from core.errors import InputError
 from core.formats.writing import replacing
 from core.knowledge.lookup import FILE_NAME as KNOWLEDGE
-from core.models.processes import on_main
 
 MANIFEST = "manifest.json"
 CHECKPOINT = "checkpoint.safetensors"
@@ -82,17 +81,8 @@ def check_folder(folder: Path) -> None:
 
 
 @contextmanager
-def training_run(folder: Path, **identity: Any) -> Iterator[dict[str, Any]]:
-    """Holds the folder for one training, and gives its manifest: a new one, or that of the same run begun earlier.
-
-    Among several processes the first holds it, and whatever else touches the folder belongs in `on_main`.
-    """
-    with ExitStack() as held:
-        yield on_main(lambda: held.enter_context(_holding(folder, identity)))
-
-
-@contextmanager
-def _holding(folder: Path, identity: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def holding_run(folder: Path, identity: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Locks the folder, and gives its manifest: a new one, or that of the same run begun earlier."""
     check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".training.lock", timeout=0)

@@ -20,7 +20,7 @@ from core.models.chains.objective import ChainObjective
 from core.models.chains.resolver import ChainResolver
 from core.models.devices import choose_device
 from core.models.encoder import check_encoder
-from core.models.fitting import Schedule, fit
+from core.models.fitting import Schedule, fit, training_run
 from core.models.processes import on_main, process_count
 from core.models.progress import OnProgress, Progress
 from core.models.runs import (
@@ -29,7 +29,6 @@ from core.models.runs import (
     finished_manifest,
     model_folder,
     reading_run,
-    training_run,
     write_json,
 )
 from core.parses import Parse

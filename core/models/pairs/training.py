@@ -19,7 +19,7 @@ from core.models.calibration import Calibration, calibrate
 from core.models.checkpoints import Position
 from core.models.devices import choose_device
 from core.models.encoder import check_encoder
-from core.models.fitting import Schedule, fit
+from core.models.fitting import Schedule, fit, training_run
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import (
     NO_DEV,
@@ -40,7 +40,7 @@ from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
 from core.models.processes import on_main, process_count
 from core.models.progress import OnProgress, Progress
-from core.models.runs import CHECKPOINT, MANIFEST, OUTCOME, model_folder, training_run, write_json
+from core.models.runs import CHECKPOINT, MANIFEST, OUTCOME, model_folder, write_json
 from core.models.word_vectors import check_vectors
 from core.parses import Parse
 
