@@ -7,9 +7,11 @@ import pytest
 
 import corefdesk
 from annotations.shared_models import models_on_offer
+from core.documents import Document
 from core.errors import InputError
 from core.formats.reading import read_documents
 from core.formats.writing import write_documents
+from core.resources import RESOURCES
 from tests.core.corpora.test_representative import corpus
 from tests.core.evaluation.analysis.marked import marked
 from tests.core.models.samples import of_genres, reviews, threads, write_small_encoder
@@ -74,9 +76,16 @@ def test_experiments_print_both_tables_and_are_not_repeated(folder, tmp_path):
     assert [(row["experiment"], "without_verbs" in row) for row in rows] == [(name, name != "B") for name in "ABCDE"]
 
 
-def test_the_starter_model_is_offered_to_projects(folder, tmp_path, monkeypatch):
+def test_the_starter_model_is_fetched_trained_and_offered_to_projects(folder, tmp_path, monkeypatch, server):
     monkeypatch.setenv("COREFDESK_HOME", str(tmp_path))
-    invoke("starter", folder / "others.jsonl", *small(folder, 1))
+    monkeypatch.setitem(RESOURCES, "ontogum", replace(RESOURCES["ontogum"], address=server.mirror[1]))
+    server.files["splits.md"] = b"## train\n"
+    for document in reviews(train=2, dev=0, test=0):
+        name = f"GUM_news_{document.id}"
+        write_documents([Document(name, document.text, chains=document.chains)], tmp_path / "one.conllu")
+        server.files[f"coref/ontogum/conllu/{name}.conllu"] = (tmp_path / "one.conllu").read_bytes()
+        server.files["splits.md"] += f"* {name}\n".encode()
+    assert "CC BY 4.0" in invoke("starter", *small(folder, 1)).stderr
     assert [model.name for model in models_on_offer(new_project(open_workspace(tmp_path)))] == ["Starter model"]
     assert not list(tmp_path.glob("starter-*"))
 

@@ -2,8 +2,6 @@
 
 import gzip
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -26,34 +24,9 @@ def conllu(name):
     return f"# newdoc id = {name}\n# global.Entity = GRP\n1\tIt\t_\t_\t_\t_\t0\troot\t_\tEntity=(1)\n\n".encode()
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.asked.append(self.path)
-        if (content := self.server.files.get(self.path[1:])) is None:
-            self.send_error(404)
-            return
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(content) + self.server.missing_bytes))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture(autouse=True)
 def no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
-
-
-@pytest.fixture
-def server():
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.asked, server.missing_bytes = {}, [], 0
-        server.mirror = ("--mirror", f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def test_ontogum_comes_with_its_licence_and_splits_and_resumes(command, server, tmp_path):

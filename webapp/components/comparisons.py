@@ -45,7 +45,7 @@ def show_experiments(runs: Iterable[Run]) -> None:
     first, *others = VARIANTS
     rows = [
         (row.metric, row.experiment, *row.cells(first), *(row.cells(variant)[2] for variant in others))
-        for row in results_table(metrics)
+        for row in sorted(results_table(metrics), key=lambda row: row.metric != "Average")
     ]
     table(["Metric", "Mix", "Recall", "Precision", "F1", "F1 less A's", "F1¹", "F1²"], rows)
     documents = len(next(iter(metrics.values()))["test"]["documents"])
