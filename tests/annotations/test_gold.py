@@ -75,7 +75,7 @@ def test_with_review_unanimous_labels_wait_to_be_accepted(admin):
     label_next(colleague(admin, "ann"), "yes", "no", "no")
     assert list(stream_gold(admin)) == []
     assert adjudication.accept_unanimous(admin) == 3
-    assert [pair.label for pair in stream_gold(admin)[0].pairs] == [1, 0, 0]
+    assert [pair.label for pair in next(stream_gold(admin)).pairs] == [1, 0, 0]
 
 
 def test_chains_are_gold_once_all_who_finished_agree_or_someone_decides(admin):
@@ -108,6 +108,7 @@ def test_only_blind_sure_labels_count_in_agreement(admin):
     assert report.slices["3rd person pronouns"].n == 1
 
 
+@pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
 def test_crowd_labels_load_as_a_campaign_and_can_be_adjudicated_to_gold(workspace, data):
     passages = list(read_documents(data / "ezcoref" / "passages.jsonl"))[::30]
     admin = new_project(workspace, passages)

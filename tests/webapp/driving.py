@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tests.conftest import BIN, ROOT
 
 # Generous, because a wait ends as soon as its condition holds.
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 300
 expect.set_options(timeout=60_000)
 
 

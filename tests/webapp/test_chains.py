@@ -1,15 +1,25 @@
 """A researcher prepares a corpus, builds a mix, trains a chain resolver and reads its choices."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.annotations.test_corpora import TEXT
 from tests.core.corpora.test_representative import corpus
 from tests.core.evaluation.analysis.marked import marked
 from tests.core.models.samples import of_genres, reviews, threads
-from tests.projects import add_documents, new_project
-from tests.webapp.driving import choose, go, press, rows, sees, settle, type_in
+from tests.projects import add_documents, finish_jobs, new_project, open_workspace
+from tests.webapp.driving import App, choose, go, press, rows, sees, settle, type_in
 
 MARKUP = "<b>5$</b> *x* :smile:"
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    """The test's own process does the jobs, which spares two workers their start."""
+    with App(tmp_path_factory.mktemp("app"), COREFDESK_LOCAL_WORKER="false") as running:
+        running.workspace = open_workspace(running.home)
+        yield running
+    assert "Traceback" not in running.log("web")
 
 
 def tab(page, title):
@@ -56,9 +66,9 @@ def test_a_mix_trains_a_resolver_whose_chains_and_antecedents_can_be_inspected(a
     page.get_by_text("More settings").click()
     type_in(page, "Epochs with the encoder frozen", "8")
     press(page, "Train")
+    sees(page, "No worker is running")
+    finish_jobs(admin, "train_chains")
     sees(page, "Trained. Test CoNLL F1 is")
-    tab(page, "Workers")
-    assert ["Training", "CPU"] in [row[1:3] for row in rows(page, "Devices")]
 
     go(page, "Inspect")
     choose(page, "Mention", "you")
@@ -67,6 +77,8 @@ def test_a_mix_trains_a_resolver_whose_chains_and_antecedents_can_be_inspected(a
     expect(page.locator(".cd-versions > div > b")).to_have_text(["Gold", "Run 1"])
     choose(page, "Document", "raw")
     press(page, "Resolve this document")
+    sees(page, "No worker is running")
+    finish_jobs(admin, "predict")
     expect(page.locator(".cd-versions mark")).to_have_text(["a lamp", "it"])
     go(page, "Errors")
     assert rows(page, "Type of error")

@@ -113,6 +113,8 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     page = visit(address)
     sees(page, "Trained. Test F1 is")
     assert len(app.worker_ids("training")) == 2
+    page.get_by_role("tab", name="Workers").click()
+    assert ["Training", "CPU"] in [row[1:3] for row in rows(page, "Devices")]
 
     go(page, "Errors")
     for name in ("pronoun_1st", "pronoun_2nd", "pronoun_3rd", "hashtag", "username"):
