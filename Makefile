@@ -1,7 +1,8 @@
 PYTHON ?= python3
+TESTS := not slow
 BIN := .venv/bin
 
-.PHONY: run setup test lint
+.PHONY: run setup test test-all lint
 
 run: setup
 	$(BIN)/corefdesk serve
@@ -11,7 +12,10 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/python -m tests.system_packages
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m '$(TESTS)'
+
+test-all:
+	$(MAKE) test TESTS=
 
 lint: .venv/installed
 	$(BIN)/ruff check .

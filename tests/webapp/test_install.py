@@ -52,6 +52,7 @@ def test_a_git_url_installs_every_file_and_the_command(source, tmp_path):
     run(tmp_path / "venv/bin/corefdesk", "migrate", cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_an_installed_wheel_serves_the_app_with_its_components_and_settings(source, tmp_path, visit):
     run(BIN / "python", "-m", "pip", "wheel", *OFFLINE, source, cwd=tmp_path)
     packages = install(next(tmp_path.glob("*.whl")), tmp_path)
