@@ -14,7 +14,7 @@ from annotations.documents import StoredDocument, batches, documents_by_id, ids_
 from annotations.labelling.adjudication import record_decision
 from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import derive_gold, gold_document
-from annotations.labelling.gold_counts import chain_documents
+from annotations.labelling.gold_counts import chain_document_ids
 from annotations.labelling.summaries import refresh_summaries
 from annotations.people.rights import Member
 from annotations.storage.tables import AdjudicationRow, DocumentRow
@@ -40,7 +40,7 @@ class Proposal(NamedTuple):
 def preview_alignment(
     member: Member, corpora: Collection[str], rules: Collection[str], on_progress: Callable[[float], object]
 ) -> list[Proposal]:
-    ids = [document.id for document in chain_documents(member) if document.corpus in corpora]
+    ids = chain_document_ids(member, corpora)
     found = []
     with member.reading("adjudicator") as session:
         for number, (stored, gold) in enumerate(_with_gold(session, member, ids)):

@@ -7,7 +7,7 @@ from typing import cast
 from sqlmodel import col, select, update
 
 from annotations.documents import batches, named_ids
-from annotations.labelling.gold_counts import chain_documents
+from annotations.labelling.gold_counts import chain_document_ids
 from annotations.labelling.summaries import refresh_summaries
 from annotations.people.rights import Member
 from annotations.storage.tables import DocumentRow
@@ -18,7 +18,7 @@ from core.errors import InputError
 
 def documents_to_split(member: Member, corpora: Collection[str]) -> list[Document]:
     """Those with complete gold chains, for `core.corpora.representative`."""
-    ids = [document.id for document in chain_documents(member) if document.corpus in corpora]
+    ids = chain_document_ids(member, corpora)
     return [replace(document, pairs=()) for document in stream_gold(member, document_ids=ids)]
 
 

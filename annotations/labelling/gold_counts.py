@@ -1,6 +1,7 @@
 """How much gold a project has, read from its summaries."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -29,10 +30,8 @@ class ChainDocument(NamedTuple):
     id: int
     name: str
     corpus: str
-    domain: str
     genre: str | None
     split: Split
-    conversation: str | None
     tokens: int
     chains: int
     mentions: int
@@ -53,9 +52,13 @@ def chain_documents(member: Member) -> list[ChainDocument]:
     """The documents that have complete gold chains, in import order."""
     corpus = select(CorpusRow.name).where(CorpusRow.id == SummaryRow.corpus_id).scalar_subquery()
     document, summary = DocumentRow, SummaryRow
-    columns: list[Any] = [document.id, document.name, corpus, document.domain, summary.genre, document.split]
-    columns += [document.conversation, summary.tokens, summary.chains, summary.mentions, summary.genre_group]
+    columns: list[Any] = [document.id, document.name, corpus, summary.genre, document.split]
+    columns += [summary.tokens, summary.chains, summary.mentions, summary.genre_group]
     return list(map(ChainDocument._make, summarised(member, columns, _with_chains(member))))
+
+
+def chain_document_ids(member: Member, corpora: Collection[str]) -> list[int]:
+    return [document.id for document in chain_documents(member) if document.corpus in corpora]
 
 
 def chain_corpora(member: Member) -> list[str]:

@@ -11,11 +11,11 @@ import regex
 
 from core.documents import Chain, Document, Span, Turn
 from core.formats.report import Tally
-from core.lexicon import HASHTAG, USERNAME
+from core.lexicon import HASHTAG, LINK, USERNAME
 
 _CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"
 _TOKEN = regex.compile(
-    rf"https?://\S*[\w/]|{HASHTAG.pattern}|{USERNAME.pattern}|(?<=\w){_CLITIC}|\d+(?:[.,:]\d+)+"
+    rf"{LINK.pattern}|{HASHTAG.pattern}|{USERNAME.pattern}|(?<=\w){_CLITIC}|\d+(?:[.,:]\d+)+"
     rf"|\w[^\WnN]*+(?:(?!{_CLITIC})[nN][^\WnN]*+)*+|\.{{2,}}|[!?]+|-{{2,}}"
     # A flag comes first because \X counts back to the start of a run of them.
     r"|\p{Regional_Indicator}{2}|(?=\S)\X"
