@@ -12,7 +12,10 @@ from annotations.jobs.requests import ACTIVE
 from annotations.people.rights import has_accounts
 from annotations.storage import rows, schema
 from annotations.storage.archive import artefact_keys, open_archive, write_archive
-from annotations.storage.tables import CorpusRow, JobRow, ProjectRow, RunRow, WorkerRow
+from annotations.storage.tables.documents import CorpusRow
+from annotations.storage.tables.jobs import JobRow, WorkerRow
+from annotations.storage.tables.projects import ProjectRow
+from annotations.storage.tables.runs import RunRow
 from annotations.storage.workspace import Workspace, explained_failures
 from core.errors import InputError
 

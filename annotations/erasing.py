@@ -12,26 +12,21 @@ from typing import Any
 
 from sqlmodel import Session, col, delete, or_, select, update
 
-from annotations.documents import batches, named_ids
+from annotations.campaigns.campaign import campaign_of, refresh_open
+from annotations.documents.stored import batches, named_ids
 from annotations.knowledge import forget_mined
-from annotations.labelling.campaign import campaign_of, refresh_open
 from annotations.labelling.summaries import refresh_summaries
-from annotations.opinions import forget_survey_of
 from annotations.people.accounts import UNNAMED, find_account
 from annotations.people.rights import Member, Person
 from annotations.projects import artefact_key, list_projects, require_idle
+from annotations.runs.training_requests import SNAPSHOT_FILE
 from annotations.storage.scrubbing import scrub
-from annotations.storage.tables import (
-    AccountRow,
-    AssignmentRow,
-    CorpusRow,
-    DocumentRow,
-    JobRow,
-    RunRow,
-    SignInAttemptRow,
-    SnapshotRow,
-)
-from annotations.training import SNAPSHOT_FILE
+from annotations.storage.tables.campaigns import AssignmentRow
+from annotations.storage.tables.documents import CorpusRow, DocumentRow
+from annotations.storage.tables.jobs import JobRow
+from annotations.storage.tables.people import AccountRow, SignInAttemptRow
+from annotations.storage.tables.runs import RunRow, SnapshotRow
+from annotations.surveys import forget_survey_of
 from core.errors import InputError, NotAllowedError
 from core.formats.native import json_line
 

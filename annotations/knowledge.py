@@ -11,13 +11,15 @@ from typing import Any, Literal, cast
 
 from sqlmodel import Session, col, delete, func, select
 
-from annotations.imports import Upload, stage
+from annotations.documents.imports import Upload, stage
 from annotations.jobs.requests import submit
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
-from annotations.storage.tables import CorpusRow, CurationRow, KnowledgeSourceRow, ProjectRow
+from annotations.storage.tables.documents import CorpusRow
+from annotations.storage.tables.knowledge import CurationRow, KnowledgeSourceRow
+from annotations.storage.tables.projects import ProjectRow
 from core.errors import InputError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 from core.knowledge.curation import Action, Edit
 from core.knowledge.indexed import open_index, write_index
 from core.knowledge.mining import MinedDomain

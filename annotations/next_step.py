@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from annotations.campaigns.progress import ProjectProgress
 from annotations.knowledge import list_sources
 from annotations.labelling.adjudication import workload
-from annotations.labelling.progress import ProjectProgress
 from annotations.people.rights import Member
-from annotations.runs import list_runs
-from annotations.training import check_labels
+from annotations.runs.finished import list_runs
+from annotations.runs.training_requests import check_labels
 from core.errors import InputError
 from core.models.pairs.config import PairConfig
 

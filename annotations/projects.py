@@ -7,7 +7,9 @@ from sqlmodel import Session, col, select
 from annotations.jobs.requests import ACTIVE, submit
 from annotations.people.rights import Member, Person
 from annotations.storage.scrubbing import scrub
-from annotations.storage.tables import JobRow, MembershipRow, ProjectRow
+from annotations.storage.tables.jobs import JobRow
+from annotations.storage.tables.people import MembershipRow
+from annotations.storage.tables.projects import ProjectRow
 from annotations.typed_text import required
 from core.errors import InputError, NotAllowedError
 

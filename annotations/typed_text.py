@@ -1,7 +1,7 @@
 """Checks on the short texts that people type: names, notes and reasons."""
 
 from core.errors import InputError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 
 
 def required(text: str, what: str, limit: int = 200) -> str:

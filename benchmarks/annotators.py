@@ -16,14 +16,14 @@ from typing import Any
 import httpx
 import psutil
 
+from annotations.campaigns.campaign import change_campaign
 from annotations.jobs.requests import recent_jobs
 from annotations.labelling.adjudication import cases
-from annotations.labelling.campaign import change_campaign
 from annotations.people import members
 from annotations.people.accounts import add_account
 from annotations.people.rights import Member
 from annotations.people.sign_in import identify
-from annotations.training import start_training
+from annotations.runs.training_requests import start_training
 from benchmarks.labelled_corpora import data_folder
 from core.formats.reading import read_documents
 from core.models.pairs.config import PRESETS

@@ -23,7 +23,7 @@ from core.documents import Document
 from core.formats.reading import ReadOptions, read_documents
 from core.models.chains.resolver import ChainResolver, load_chain_resolver
 from core.models.runs import model_folder
-from core.parsing import parse_documents
+from core.text.parsing import parse_documents
 
 _RESOLVING, _PARSING = "Corefdesk, resolving", "Corefdesk, parsing"
 _WINDOW = 512

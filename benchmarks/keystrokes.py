@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
-from annotations.documents import stored_documents
+from annotations.documents.stored import stored_documents
 from annotations.labelling.adjudication import cases
 from annotations.people.rights import Member
 from benchmarks.labelled_corpora import data_folder

@@ -10,8 +10,8 @@ from core.documents import Document
 from core.formats.reading import read_documents
 from core.knowledge.lookup import Knowledge, build_knowledge
 from core.knowledge.mining import may_feed_mining
-from core.parses import Parse
-from core.parsing import parse_documents
+from core.text.parses import Parse
+from core.text.parsing import parse_documents
 
 REVIEWS = ("alarm", "camera", "cellphone", "laptop")
 THREADS = ("news", "support")

@@ -15,8 +15,8 @@ from core.documents import DEFAULT_DOMAIN, Document
 from core.formats.reading import read_documents
 from core.knowledge.lookup import bundle_knowledge
 from core.knowledge.mining import MinedDomain, mine_domains
-from core.parses import Parse
-from core.parsing import load_pipeline, parse_documents
+from core.text.parses import Parse
+from core.text.parsing import load_pipeline, parse_documents
 
 _SHARDS = 10
 _TURN = 190

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.labelled_corpora import REVIEWS, labelled
-from core.candidates import propose_pairs
 from core.documents import Document, Pair
-from core.evaluation.pairs import PairCounts, count_by_heads, count_pairs, head_words
+from core.evaluation.metrics.pair_metrics import PairCounts, count_by_heads, count_pairs, head_words
 from core.evaluation.significance import intervals
 from core.models.pairs.resolver import load_resolver
-from core.parses import Parse
+from core.proposals.candidates import propose_pairs
+from core.text.parses import Parse
 
 _BINS = 10
 

@@ -4,10 +4,10 @@ import sys
 from collections import Counter
 
 from benchmarks.labelled_corpora import REVIEWS, THREADS, Parsed, labelled
-from core.candidates import labelled_pairs, propose_pairs
-from core.evaluation.pairs import head_words
-from core.mention_traits import nominal_head
-from core.mentions import propose_mentions
+from core.evaluation.metrics.pair_metrics import head_words
+from core.proposals.candidates import labelled_pairs, propose_pairs
+from core.proposals.mentions import propose_mentions
+from core.text.mention_traits import nominal_head
 
 
 def measure(documents: Parsed) -> Counter[str]:

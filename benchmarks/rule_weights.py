@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 
 from benchmarks.labelled_corpora import REVIEWS, THREADS, Parsed, labelled, review_knowledge
-from core.candidates import labelled_pairs
 from core.knowledge.lookup import Knowledge
-from core.mention_traits import nominal_head
-from core.models.pairs.rule_cues import CUES
-from core.models.pairs.rules import gather_choices
+from core.models.rules.resolver import gather_choices
+from core.models.rules.rule_cues import CUES
+from core.proposals.candidates import labelled_pairs
+from core.text.mention_traits import nominal_head
 
 _PENALTY = 1.0
 

@@ -4,13 +4,13 @@ import sys
 from collections.abc import Callable, Sequence
 
 from benchmarks.labelled_corpora import REVIEWS, THREADS, labelled, review_knowledge
-from core.candidates import labelled_pairs, propose_pairs
 from core.documents import Document, Pair
-from core.evaluation.pairs import PairCounts, count_by_heads, count_pairs
+from core.evaluation.metrics.pair_metrics import PairCounts, count_by_heads, count_pairs
 from core.evaluation.significance import intervals
 from core.knowledge.lookup import Knowledge
-from core.models.pairs import rules
-from core.parses import Parse
+from core.models.rules import resolver as rules
+from core.proposals.candidates import labelled_pairs, propose_pairs
+from core.text.parses import Parse
 
 
 def same_last_word(document: Document, parse: Parse) -> PairCounts:

@@ -26,7 +26,8 @@ from annotations.people.accounts import operator
 from annotations.people.sign_in import identify, sign_in
 from annotations.people.tokens import create_token
 from annotations.projects import create_project, open_project
-from annotations.storage.tables import DocumentRow, JudgementRow
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.labels import JudgementRow
 from benchmarks.labelled_corpora import data_folder
 from benchmarks.scale_workspace import BUSIEST, PASSWORD, UNIT, build_unit, enlarge
 from tests.projects import answer_to, open_workspace

@@ -8,25 +8,25 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from annotations.documents import stored_documents, stored_parse
+from annotations.documents.stored import stored_documents, stored_parse
 from annotations.knowledge import store_mined
 from annotations.labelling.summaries import refresh_summaries
-from annotations.opinions import store_survey
 from annotations.people.accounts import add_account
 from annotations.people.rights import Member
-from annotations.storage.tables import DocumentRow
+from annotations.runs.training_requests import start_training
+from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.triggers import drop_triggers
-from annotations.training import start_training
-from core.candidates import propose_pairs
+from annotations.surveys import store_survey
 from core.documents import Adjudication, Answer, Chain, ChainJudgement, Document, Judgement
 from core.formats.reading import read_documents
 from core.knowledge.mining import add_shards, mine_domains
-from core.links import labels_from_chains
+from core.labels.links import labels_from_chains
 from core.models.pairs.config import PairConfig
 from core.models.resolving import RULES_TITLE, resolve_parsed
 from core.opinions.extraction import find_opinions
 from core.opinions.findings import Findings
-from core.parsing import parse_documents
+from core.proposals.candidates import propose_pairs
+from core.text.parsing import parse_documents
 from tests.projects import finish_jobs, new_project, open_workspace
 
 UNIT = 200

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.labelled_corpora import data_folder
 from core.documents import Chain, Document, Span
-from core.evaluation.chain_metrics import ChainCounts, count_chains
+from core.evaluation.metrics.chain_metrics import ChainCounts, count_chains
 from core.formats.reading import read_documents
 from core.formats.writing import write_documents
 

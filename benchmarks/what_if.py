@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-from core.candidates import propose_pairs
 from core.formats.reading import read_documents
 from core.models.pairs.probing import probe
 from core.models.pairs.resolver import load_resolver
-from core.parsing import parse_document
+from core.proposals.candidates import propose_pairs
+from core.text.parsing import parse_document
 
 
 def main(folder: str, file: str) -> None:

@@ -94,7 +94,11 @@ class MentionChoice(NamedTuple):
 
 
 class Resolved(NamedTuple):
-    """`choices` has every span that a chain resolver weighed, in text order, in a chain or not."""
+    """`choices` has every span that a chain resolver weighed, in text order, in a chain or not.
+
+    `singletons` are the objects and attributes that are mentioned once, each as a chain of its own.
+    """
 
     chains: tuple[Chain, ...] = ()
     choices: tuple[MentionChoice, ...] = ()
+    singletons: tuple[Chain, ...] = ()

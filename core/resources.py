@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import InputError, SetupError
-from core.formats.tables import table_bytes
+from core.formats.io.rows import table_bytes
 from core.formats.writing import replacing
 
 # What is being fetched, how much of it is done, and the total (0 when unknown).

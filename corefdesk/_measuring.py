@@ -51,7 +51,7 @@ class Kappa:
 
 def score(key: Documents, response: Documents, *, singletons: bool = True) -> Scores:
     """Score a response against gold. Each is a path in any format that Corefdesk reads, or records or resolutions."""
-    from core.evaluation.chain_scoring import score_documents
+    from core.evaluation.metrics.chain_scoring import score_documents
 
     warnings: list[str] = []
     scores = score_documents(_read(key, warnings), _read(response, warnings), singletons=singletons)
@@ -65,7 +65,7 @@ def score(key: Documents, response: Documents, *, singletons: bool = True) -> Sc
 
 def kappa(first: Iterable[Hashable], second: Iterable[Hashable]) -> Kappa:
     """Cohen's kappa of two annotators' labels for the same items. None or NaN marks an item that one left out."""
-    from core.evaluation import agreement
+    from core.evaluation.metrics import agreement
 
     first, second = list(first), list(second)
     if len(first) != len(second):

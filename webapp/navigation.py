@@ -13,33 +13,34 @@ from webapp.components.text import notice
 
 @dataclass(frozen=True)
 class Page:
-    """Its view is the module in views/ that `view_name` gives for its title."""
+    """`view` names its module under views/."""
 
+    view: str
     icon: str
     role: Role
 
 
 PAGES = {
-    "Home": Page("home", "annotator"),
-    "Data": Page("upload_file", "adjudicator"),
-    "Annotate": Page("keyboard", "annotator"),
-    "Agreement": Page("handshake", "adjudicator"),
-    "Adjudicate": Page("gavel", "adjudicator"),
-    "Knowledge": Page("menu_book", "adjudicator"),
-    "Corpora": Page("library_books", "adjudicator"),
-    "Train": Page("model_training", "adjudicator"),
-    "Inspect": Page("search", "adjudicator"),
-    "Errors": Page("troubleshoot", "adjudicator"),
-    "Compare": Page("compare_arrows", "adjudicator"),
-    "What if": Page("science", "adjudicator"),
-    "Opinions": Page("thumbs_up_down", "adjudicator"),
-    "Campaign": Page("tune", "admin"),
-    "People": Page("group", "admin"),
-    "Tokens": Page("key", "adjudicator"),
+    "Home": Page("home", "home", "annotator"),
+    "Data": Page("corpus.data", "upload_file", "adjudicator"),
+    "Annotate": Page("label.annotate", "keyboard", "annotator"),
+    "Agreement": Page("review.agreement", "handshake", "adjudicator"),
+    "Adjudicate": Page("review.adjudicate", "gavel", "adjudicator"),
+    "Knowledge": Page("model.knowledge", "menu_book", "adjudicator"),
+    "Corpora": Page("corpus.corpora", "library_books", "adjudicator"),
+    "Train": Page("model.train", "model_training", "adjudicator"),
+    "Inspect": Page("analyse.inspect", "search", "adjudicator"),
+    "Errors": Page("analyse.errors", "troubleshoot", "adjudicator"),
+    "Compare": Page("analyse.compare", "compare_arrows", "adjudicator"),
+    "What if": Page("analyse.what_if", "science", "adjudicator"),
+    "Opinions": Page("opinions.page", "thumbs_up_down", "adjudicator"),
+    "Campaign": Page("label.campaign", "tune", "admin"),
+    "People": Page("team.people", "group", "admin"),
+    "Tokens": Page("team.tokens", "key", "adjudicator"),
 }
 
 
-def view_name(title: str) -> str:
+def address(title: str) -> str:
     return title.lower().replace(" ", "_")
 
 
@@ -49,7 +50,7 @@ def streamlit_page(title: str, render: Callable[[], None] = lambda: None, hidden
         render,
         title=title,
         icon=f":material/{PAGES[title].icon}:",
-        url_path=view_name(title),
+        url_path=address(title),
         default=title == "Home",
         visibility="hidden" if hidden else "visible",
     )

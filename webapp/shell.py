@@ -11,8 +11,9 @@ from core.errors import CorefdeskError
 from webapp import server
 from webapp.components.browser import add_styles
 from webapp.components.text import notice, show_outcome
-from webapp.navigation import PAGES, empty_state, streamlit_page, view_name
-from webapp.views import account, home
+from webapp.navigation import PAGES, empty_state, streamlit_page
+from webapp.views import home
+from webapp.views.team import account
 
 
 def main() -> None:
@@ -66,7 +67,7 @@ def _render(title: str, person: Person, member: Member | None) -> None:
     try:
         if member is not None:
             member.require(PAGES[title].role)
-            importlib.import_module(f"webapp.views.{view_name(title)}").render(member)
+            importlib.import_module(f"webapp.views.{PAGES[title].view}").render(member)
         elif title == "Home":
             home.welcome(person)
         else:

@@ -6,15 +6,16 @@ from itertools import islice
 
 from sqlmodel import col, select
 
-from annotations.documents import Spans, read_chains, stored_document
+from annotations.campaigns.campaign import campaign_of
+from annotations.documents.stored import Spans, read_chains, stored_document
 from annotations.jobs.requests import submit
-from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import gold_document
 from annotations.people.rights import Member
-from annotations.storage.tables import DocumentRow, PredictionRow, ResolutionRow, RunDocumentRow, RunRow
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.runs import PredictionRow, ResolutionRow, RunDocumentRow, RunRow
 from core.documents import Document
 from core.errors import InputError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 from core.predictions import Explanation, MentionChoice, Resolved
 
 MOST_LISTED = 1000

@@ -9,16 +9,17 @@ from functools import lru_cache
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
-from annotations.documents import batches, read_chains
+from annotations.documents.stored import batches, read_chains
 from annotations.people.rights import Member
-from annotations.runs import Run, run_row
-from annotations.storage.tables import DocumentRow, ParseRow, PredictionRow, RunDocumentRow
+from annotations.runs.finished import Run, run_row
+from annotations.storage.tables.documents import DocumentRow, ParseRow
+from annotations.storage.tables.runs import PredictionRow, RunDocumentRow
 from annotations.storage.workspace import Workspace
 from core.documents import Pair, Span
 from core.evaluation.analysis.results import Results, on_common_ground
 from core.evaluation.analysis.scored import Scored
 from core.formats.native import from_record
-from core.parses import Parse
+from core.text.parses import Parse
 
 
 def scored_splits(member: Member, run_id: int) -> dict[str, int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlmodel import col, delete, select
 
 from annotations.people.rights import Member
-from annotations.storage.tables import SavedSliceRow
+from annotations.storage.tables.runs import SavedSliceRow
 from annotations.typed_text import required
 from core.errors import InputError
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlmodel import select
 
-from annotations.documents import Spans
+from annotations.documents.stored import Spans
 from annotations.jobs.requests import find_job, forget_jobs, submit
 from annotations.people.rights import Member
-from annotations.storage.tables import DocumentRow
+from annotations.storage.tables.documents import DocumentRow
 from annotations.typed_text import required
 from core.documents import Document, Span, Turn
 from core.errors import InputError

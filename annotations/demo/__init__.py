@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import cast
 
-from core.candidates import propose_pairs
 from core.documents import Answer, Chain, ChainJudgement, Document, Judgement, Span, Split, Turn
-from core.links import labels_from_chains
-from core.parses import Parse
+from core.labels.links import labels_from_chains
+from core.proposals.candidates import propose_pairs
+from core.text.parses import Parse
 
 LABELLERS = ("model-labelled A", "model-labelled B")
 _MARK = re.compile(r"\[(\d+\??)(?:/(\d+\??))?(?:\{(.*?)\|(.*?)\})? |\]")

@@ -6,7 +6,9 @@ from typing import Any
 
 from sqlmodel import Session, col, delete, select, update
 
-from annotations.storage.tables import CorpusRow, JobRow, RunRow
+from annotations.storage.tables.documents import CorpusRow
+from annotations.storage.tables.jobs import JobRow
+from annotations.storage.tables.runs import RunRow
 from annotations.storage.workspace import Workspace
 
 ACTIVE = ("queued", "running")

@@ -14,7 +14,7 @@ from sqlmodel import col, select
 
 from annotations.jobs.lanes import Lane, lane_of
 from annotations.jobs.requests import ACTIVE
-from annotations.storage.tables import JobRow
+from annotations.storage.tables.jobs import JobRow
 from annotations.storage.workspace import StorageError, Workspace
 
 _LOOK_SECONDS = 0.5

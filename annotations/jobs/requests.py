@@ -13,7 +13,7 @@ from annotations.jobs.clearing import ACTIVE, discard_leftovers
 from annotations.jobs.lanes import queue_of, send
 from annotations.jobs.workers import is_silent, list_workers, read_workers, why_waiting
 from annotations.people.rights import Member, Role
-from annotations.storage.tables import JobRow
+from annotations.storage.tables.jobs import JobRow
 from annotations.storage.workspace import StorageError, Workspace
 from core.errors import InputError
 

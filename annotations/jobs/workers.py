@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from annotations.jobs.lanes import GPUS, QUESTIONS, Lane, device_of, lane_of, training_queue
 from annotations.people.rights import Member
-from annotations.storage.tables import JobRow, WorkerRow
+from annotations.storage.tables.jobs import JobRow, WorkerRow
 from annotations.storage.workspace import Workspace
 
 # A worker, or its job, that has not been heard of for this long is taken to be dead.

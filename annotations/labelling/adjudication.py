@@ -8,8 +8,16 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, or_, select
 
-from annotations import documents
-from annotations.documents import WAS_JUDGED, Spans, StoredDocument, in_project, stored_document, stored_parse
+from annotations.documents.stored import (
+    WAS_JUDGED,
+    Spans,
+    StoredDocument,
+    batches,
+    ids_in_project,
+    in_project,
+    stored_document,
+    stored_parse,
+)
 from annotations.labelling.case import Case, read_cases
 from annotations.labelling.gold import entities
 from annotations.labelling.judgements import checked_chains
@@ -17,12 +25,13 @@ from annotations.labelling.referrals import IS_REFERRED
 from annotations.labelling.summaries import read_tallies, refresh_summaries, summarised
 from annotations.labelling.tasks import editor_for_browser, text_for_browser, with_proposals
 from annotations.people.rights import Member
-from annotations.storage.tables import AdjudicationRow, DocumentRow, SummaryRow
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.labels import AdjudicationRow, SummaryRow
 from annotations.typed_text import required
 from core.documents import Adjudication, Chain, ChainAdjudication, Document
 from core.errors import InputError
 from core.formats.native import chain_to_record
-from core.links import labels_from_chains
+from core.labels.links import labels_from_chains
 
 Listing = Literal["open_pairs", "judged"]
 
@@ -67,9 +76,9 @@ def cases(member: Member, document_ids: Iterable[int] | None = None) -> list[Cas
     """Those documents in import order, or else every one that someone has judged or sent back."""
     with member.reading("adjudicator") as session:
         if document_ids is None:
-            ids = documents.document_ids(session, member.project_id, or_(WAS_JUDGED, IS_REFERRED))
+            ids = stored_ids(session, member.project_id, or_(WAS_JUDGED, IS_REFERRED))
         else:
-            ids = documents.ids_in_project(session, member.project_id, document_ids)
+            ids = ids_in_project(session, member.project_id, document_ids)
         return [case for _, case in read_cases(session, ids)]
 
 
@@ -105,7 +114,7 @@ def accept_unanimous(member: Member) -> int:
     member.require("adjudicator")
     ids = [key for (key,) in summarised(member, [SummaryRow.document_id], [col(SummaryRow.unanimous_pairs) > 0])]
     accepted = 0
-    for batch in documents.batches(ids, _ACCEPTED_AT_ONCE):
+    for batch in batches(ids, _ACCEPTED_AT_ONCE):
         with member.writing("adjudicator") as session:
             for stored, case in list(read_cases(session, batch)):
                 labels = {spans: int(bool(case.gold.pairs[spans].label)) for spans in case.unanimous_pairs}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from annotations.labelling.counting import CHAIN_METRICS, UNITS, Counts
 from annotations.labelling.summaries import read_tallies
 from annotations.people.rights import Member
-from core.evaluation.agreement import Agreement, Kappa, Votes, agreement_from_counts
-from core.evaluation.chain_metrics import Fractions
+from core.evaluation.metrics.agreement import Agreement, Kappa, Votes, agreement_from_counts
+from core.evaluation.metrics.chain_metrics import Fractions
 from core.evaluation.slices import SLICES
 
 _FEW_DOCUMENTS = 10

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from sqlmodel import Session
 
-from annotations.documents import Spans, StoredDocument, batches, documents_by_id
+from annotations.documents.stored import Spans, StoredDocument, batches, documents_by_id
 from annotations.labelling.gold import NEEDS_DECISION, Gold, derive_gold
 from annotations.labelling.referrals import open_referrals
 from core.documents import Chain, Document
-from core.links import partial_chains
+from core.labels.links import partial_chains
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from dataclasses import astuple, replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from annotations.documents import Spans, StoredDocument
+from annotations.documents.stored import Spans, StoredDocument
 from annotations.labelling.case import Case
 from annotations.labelling.gold import derive_gold, finished_chains, has_histories
 from core.corpora.counts import count_document
 from core.documents import Document, Judgement
-from core.evaluation.agreement import count_confusions
-from core.evaluation.chain_metrics import count_chains
+from core.evaluation.metrics.agreement import count_confusions
+from core.evaluation.metrics.chain_metrics import count_chains
 from core.evaluation.slices import SLICES
 
 Counts = Counter[tuple[Any, ...]]

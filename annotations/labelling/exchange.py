@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 from sqlmodel import Session
 
-from annotations.labelling import queue
-from annotations.labelling.campaign import Campaign, campaign_of
+from annotations.campaigns import queue
+from annotations.campaigns.campaign import Campaign, campaign_of
 from annotations.labelling.judgements import ChainEdit, PairAnswer, RowId, save_operation
 from annotations.labelling.tasks import build_task
 from annotations.people.rights import Member

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from annotations.documents import Spans, StoredDocument
+from annotations.documents.stored import Spans, StoredDocument
 from core.documents import Adjudication, Chain, ChainJudgement, Document, Judgement, Pair
-from core.links import contradictions, labels_from_chains
+from core.labels.links import contradictions, labels_from_chains
 
 Status = Literal[
     "unlabelled",

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement
 from sqlmodel import col, exists, select
 
-from annotations.labelling.campaign import campaign_of
+from annotations.campaigns.campaign import campaign_of
 from annotations.labelling.summaries import read_tallies, refresh_summaries, summarised
 from annotations.people.rights import Member
-from annotations.storage.tables import CorpusRow, DocumentRow, SummaryRow
+from annotations.storage.tables.documents import CorpusRow, DocumentRow
+from annotations.storage.tables.labels import SummaryRow
 from core.documents import Split
 
 

@@ -7,16 +7,16 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Row, bindparam
 from sqlmodel import Session, col, insert, select
 
-from annotations.documents import StoredDocument, read_chains, stored_document, stored_parse
-from annotations.labelling import queue
-from annotations.labelling.campaign import Campaign
+from annotations.campaigns import queue
+from annotations.campaigns.campaign import Campaign
+from annotations.documents.stored import StoredDocument, read_chains, stored_document, stored_parse
 from annotations.people.rights import Member
-from annotations.storage.tables import JudgementRow, PairRow
+from annotations.storage.tables.labels import JudgementRow, PairRow
 from core.documents import Answer, Chain
 from core.errors import InputError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 from core.formats.native import chain_to_record
-from core.links import labels_from_chains
+from core.labels.links import labels_from_chains
 
 RowId = Annotated[int, Field(ge=1, lt=2**31)]
 

@@ -6,9 +6,12 @@ from typing import Literal, NamedTuple
 
 from sqlmodel import Session, col, exists, select
 
-from annotations.documents import Spans, in_project
+from annotations.documents.stored import Spans, in_project
 from annotations.people.rights import Member
-from annotations.storage.tables import AccountRow, AdjudicationRow, DocumentRow, PairRow, ReferralRow, span_columns
+from annotations.storage.tables.columns import span_columns
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.labels import AdjudicationRow, PairRow, ReferralRow
+from annotations.storage.tables.people import AccountRow
 from core.errors import InputError
 
 State = Literal["waiting", "decided"]

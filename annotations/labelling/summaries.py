@@ -14,12 +14,15 @@ from sqlalchemy import ColumnElement, Row, bindparam
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import Session, col, delete, func, select, update
 
-from annotations.documents import batches
+from annotations.documents.stored import batches
 from annotations.labelling.case import read_cases
 from annotations.labelling.counting import Counts, Summary, summarise
 from annotations.people.rights import Member
-from annotations.storage.tables import AccountRow, AssignmentRow, CorpusRow, DocumentRow, SummaryRow, TallyRow
-from core.formats.decoding import storable
+from annotations.storage.tables.campaigns import AssignmentRow
+from annotations.storage.tables.documents import CorpusRow, DocumentRow
+from annotations.storage.tables.labels import SummaryRow, TallyRow
+from annotations.storage.tables.people import AccountRow
+from core.formats.io.decoding import storable
 
 # Few at a time, so that annotators never wait long for the database.
 _BATCH = 25

@@ -6,16 +6,18 @@ from typing import Any
 from sqlalchemy import Row, bindparam
 from sqlmodel import Session, select
 
-from annotations.documents import Spans, pair_spans, read_chains, stored_parse
-from annotations.labelling.campaign import Campaign
+from annotations.campaigns.campaign import Campaign
+from annotations.documents.stored import Spans, pair_spans, read_chains, stored_parse
 from annotations.labelling.gold import LABELS
 from annotations.people.rights import Member
-from annotations.storage.tables import DocumentRow, JudgementRow, PairRow, SuggestionRow
+from annotations.storage.tables.campaigns import SuggestionRow
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.labels import JudgementRow, PairRow
 from core.documents import Chain, Document
 from core.formats.native import chain_to_record, from_record
-from core.links import apply_label
-from core.mentions import propose_mentions
-from core.parses import Parse
+from core.labels.links import apply_label
+from core.proposals.mentions import propose_mentions
+from core.text.parses import Parse
 
 # Built once, because everyone waits for them when many finish a document at the same moment.
 _RECORD = select(DocumentRow.record).where(DocumentRow.id == bindparam("document"))

@@ -7,11 +7,11 @@ from argon2 import PasswordHasher
 from sqlmodel import Session, col, delete, select
 
 from annotations.people.rights import Person, has_accounts
-from annotations.storage.tables import AccountRow, ApiTokenRow, SignInAttemptRow, SignInRow
+from annotations.storage.tables.people import AccountRow, ApiTokenRow, SignInAttemptRow, SignInRow
 from annotations.storage.workspace import Workspace
 from annotations.typed_text import required
 from core.errors import InputError, NotAllowedError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 
 UNNAMED = "local user"
 SHORTEST_PASSWORD = 10

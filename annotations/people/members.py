@@ -10,7 +10,8 @@ from sqlmodel import Session, col, delete, select
 from annotations.people.accounts import account_named, can_sign_in, find_account, hash_password, store_password
 from annotations.people.rights import ROLES, Member, Person, Role, has_accounts
 from annotations.people.sign_in import hash_token, start_sign_in
-from annotations.storage.tables import AccountRow, InvitationRow, MembershipRow, ProjectRow
+from annotations.storage.tables.people import AccountRow, InvitationRow, MembershipRow
+from annotations.storage.tables.projects import ProjectRow
 from annotations.storage.workspace import Workspace
 from core.errors import InputError, NotAllowedError
 

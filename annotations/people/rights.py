@@ -9,7 +9,8 @@ from typing import Any, Literal, get_args
 from sqlalchemy import Row, bindparam
 from sqlmodel import Session, col, or_, select
 
-from annotations.storage.tables import AccountRow, ApiTokenRow, MembershipRow, ProjectRow, SignInRow
+from annotations.storage.tables.people import AccountRow, ApiTokenRow, MembershipRow, SignInRow
+from annotations.storage.tables.projects import ProjectRow
 from annotations.storage.workspace import Workspace
 from core.errors import NotAllowedError
 

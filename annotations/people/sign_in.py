@@ -13,10 +13,10 @@ from sqlmodel import Session, col, delete, func, select
 
 from annotations.people.accounts import UNNAMED, account_named, can_sign_in, find_account, name_key
 from annotations.people.rights import Person, has_accounts, sign_in_holder
-from annotations.storage.tables import AccountRow, SignInAttemptRow, SignInRow
+from annotations.storage.tables.people import AccountRow, SignInAttemptRow, SignInRow
 from annotations.storage.workspace import Workspace
 from core.errors import NotAllowedError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 
 SIGN_IN_SECONDS = 30 * 24 * 3600
 FAILURES_ALLOWED = 5

@@ -8,11 +8,11 @@ from sqlmodel import Session, col, select
 from annotations.people.accounts import UNNAMED, can_sign_in, find_account, operator
 from annotations.people.rights import Person, has_accounts
 from annotations.people.sign_in import hash_token
-from annotations.storage.tables import AccountRow, ApiTokenRow
+from annotations.storage.tables.people import AccountRow, ApiTokenRow
 from annotations.storage.workspace import Workspace
 from annotations.typed_text import required
 from core.errors import InputError, NotAllowedError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 
 # Lets a scanner, or a person, know a leaked token for what it is.
 _PREFIX = "cdk_"

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
-from annotations.storage.tables import ProjectRow
+from annotations.storage.tables.projects import ProjectRow
 from annotations.storage.workspace import StorageError, Workspace
 
 _WAIT_SECONDS = 20

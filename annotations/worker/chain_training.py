@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotations.knowledge import read_cutoff
-from annotations.runs import model_row
-from annotations.shared_models import shared_row
-from annotations.storage.tables import RunRow
-from annotations.training import stream_gold
+from annotations.runs.finished import model_row
+from annotations.runs.shared_models import shared_row
+from annotations.runs.training_requests import stream_gold
+from annotations.storage.tables.runs import RunRow
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
 from annotations.worker.results import (
@@ -17,7 +17,7 @@ from annotations.worker.results import (
     store_resolution,
     store_scored_document,
 )
-from annotations.worker.training import Item, Reporter, read_snapshot, with_parses
+from annotations.worker.snapshot_jobs import Item, Reporter, read_snapshot, with_parses
 from core.documents import Chain
 from core.models.chains.config import ChainConfig
 from core.models.chains.measuring import split_record

@@ -11,7 +11,7 @@ from sqlmodel import col, func, select
 from annotations.jobs.lanes import LANES
 from annotations.jobs.workers import read_workers
 from annotations.storage.artefacts import Artefacts
-from annotations.storage.tables import ProjectRow
+from annotations.storage.tables.projects import ProjectRow
 from annotations.storage.workspace import StorageError, Workspace
 from core.cluster import count_workers
 from core.documents import Document
@@ -107,7 +107,7 @@ def _workers(settings: Settings) -> _Found:
 
 
 def _parser() -> _Found:
-    from core.parsing import load_pipeline, parse_document
+    from core.text.parsing import load_pipeline, parse_document
 
     parse_document(Document("probe", "The kettle leaks."))
     about = load_pipeline().meta

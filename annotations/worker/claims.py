@@ -13,7 +13,8 @@ from annotations.jobs.lanes import Lane, is_empty, lane_of, queue_of, send
 from annotations.jobs.requests import ACTIVE, ATTEMPTS
 from annotations.jobs.workers import is_silent
 from annotations.people.rights import Member, Person
-from annotations.storage.tables import AccountRow, JobRow
+from annotations.storage.tables.jobs import JobRow
+from annotations.storage.tables.people import AccountRow
 from annotations.storage.workspace import StorageError, Workspace
 from annotations.worker.presence import repeating
 from core.errors import CancelledError

@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from annotations import demo
-from annotations.imports import list_corpora
-from annotations.labelling.campaign import change_campaign
-from annotations.labelling.progress import project_progress
-from annotations.runs import list_runs
-from annotations.training import start_training
+from annotations.campaigns.campaign import change_campaign
+from annotations.campaigns.progress import project_progress
+from annotations.documents.imports import list_corpora
+from annotations.runs.finished import list_runs
+from annotations.runs.training_requests import start_training
 from annotations.worker.claims import Claim
 from annotations.worker.importing import Imported, store_corpus
 from annotations.worker.mining import mine_project
 from core.models.pairs.config import PRESETS
-from core.parsing import parse_documents
+from core.text.parsing import parse_documents
 
 
 def load_demo(claim: Claim) -> str:

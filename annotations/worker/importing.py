@@ -10,21 +10,21 @@ from typing import Any
 
 from sqlmodel import Session, col, delete, select, update
 
-from annotations.imports import staged
-from annotations.labelling.campaign import campaign_of, refresh_open, reset_priorities
-from annotations.labelling.suggestions import refresh_suggestions
+from annotations.campaigns.campaign import campaign_of, refresh_open, reset_priorities
+from annotations.campaigns.suggestions import refresh_suggestions
+from annotations.documents.imports import staged
 from annotations.labelling.summaries import refresh_summaries
 from annotations.people.rights import Member
-from annotations.storage.tables import CorpusRow, DocumentRow
+from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.storage.workspace import StorageError
 from annotations.worker.claims import Claim
 from annotations.worker.storing import prepare_all, store
 from core.cluster import spread
 from core.documents import SPLITS, Document
 from core.errors import InputError
+from core.formats.io.report import Tally
+from core.formats.io.values import text_digest
 from core.formats.reading import ReadOptions, Report, read_documents
-from core.formats.report import Tally
-from core.formats.values import text_digest
 
 OnProgress = Callable[[str, float | None], None]
 

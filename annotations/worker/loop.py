@@ -20,7 +20,7 @@ from annotations.storage.workspace import StorageError, Workspace
 from annotations.worker.claims import Claim, claim, recover
 from annotations.worker.presence import present
 from core.errors import CancelledError, CorefdeskError
-from core.formats.decoding import storable
+from core.formats.io.decoding import storable
 from core.models.devices import available_devices
 
 _log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ _JOBS = {
     "suggest": "predicting.suggest",
     "what_if": "what_if.answer_question",
     "resolve": "resolving.resolve_texts",
-    "opinions": "opinions.survey",
+    "opinions": "surveying.survey",
     "import_run": "other_systems.import_run",
 }
 

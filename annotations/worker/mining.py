@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from sqlmodel import col
 
-from annotations.documents import stored_documents, stored_parse
-from annotations.imports import staged
+from annotations.documents.imports import staged
+from annotations.documents.stored import stored_documents, stored_parse
 from annotations.knowledge import Base, list_edits, read_source, source_rows, store_base, store_mined
 from annotations.labelling.gold import gold_document
-from annotations.storage.tables import DocumentRow
+from annotations.storage.tables.documents import DocumentRow
 from annotations.worker.claims import Claim
 from core.corpora.splits import with_splits
 from core.documents import Document
@@ -20,7 +20,7 @@ from core.knowledge.mining import MinedDomain, may_feed_mining
 from core.knowledge.ranking import Cutoff
 from core.knowledge.readers import read_affect, read_general
 from core.knowledge.shards import mine_parsed
-from core.parses import Parse
+from core.text.parses import Parse
 
 
 def mine_project(claim: Claim) -> str:

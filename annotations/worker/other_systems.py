@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from annotations.documents import stored_documents, stored_parse
-from annotations.imports import staged
+from annotations.campaigns.campaign import campaign_of
+from annotations.documents.imports import staged
+from annotations.documents.stored import stored_documents, stored_parse
 from annotations.knowledge import read_cutoff
-from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import gold_document
-from annotations.training import SNAPSHOT_FILE
+from annotations.runs.training_requests import SNAPSHOT_FILE
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
 from annotations.worker.results import begin_run, finish_run, store_predictions, store_scored_document
 from core.errors import InputError
 from core.evaluation.analysis.scored import answers_to, has_answers
-from core.formats.alignment import align_documents
 from core.formats.reading import read_documents
+from core.formats.span_transfer import align_documents
 from core.formats.writing import write_documents
 
 

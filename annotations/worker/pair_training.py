@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from annotations.storage.tables import RunRow
+from annotations.storage.tables.runs import RunRow
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
 from annotations.worker.results import begin_run, finish_run, store_predictions, store_scored_document
-from annotations.worker.training import Item, Reporter, read_snapshot
-from core.candidates import propose_pairs
+from annotations.worker.snapshot_jobs import Item, Reporter, read_snapshot
 from core.knowledge.lookup import Knowledge
 from core.knowledge.ranking import Cutoff
-from core.links import predicted_chains
+from core.labels.links import predicted_chains
 from core.models.pairs.config import PairConfig
 from core.models.pairs.resolver import load_resolver
 from core.models.pairs.training import check_requirements, train
 from core.models.runs import read_manifest
+from core.proposals.candidates import propose_pairs
 
 
 def train_run(

@@ -6,23 +6,24 @@ from pathlib import Path
 
 from sqlmodel import col, delete, insert, update
 
-from annotations.documents import stored_document, stored_documents, stored_parse
+from annotations.campaigns.campaign import campaign_of
+from annotations.documents.stored import stored_document, stored_documents, stored_parse
 from annotations.knowledge import read_cutoff
-from annotations.labelling.campaign import campaign_of
 from annotations.labelling.gold import gold_document
 from annotations.people.rights import Member
-from annotations.runs import model_row
-from annotations.storage.tables import DocumentRow, SuggestionRow
+from annotations.runs.finished import model_row
+from annotations.storage.tables.campaigns import SuggestionRow
+from annotations.storage.tables.documents import DocumentRow
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
 from annotations.worker.results import store_predictions, store_resolution
 from core.documents import Document, Pair
 from core.evaluation.uncertainty import uncertainty
 from core.models.chains.pair_answers import answer_pairs
-from core.models.pairs import rules
 from core.models.resolving import AnyResolver, load_trained
-from core.parses import Parse
+from core.models.rules import resolver as rules
 from core.predictions import Prediction
+from core.text.parses import Parse
 
 _Predict = Callable[[Document, Parse, Sequence[Pair]], list[Prediction]]
 

@@ -12,7 +12,7 @@ from sqlmodel import and_, col, delete
 
 from annotations.jobs.lanes import Lane
 from annotations.jobs.workers import SILENCE_SECONDS
-from annotations.storage.tables import WorkerRow
+from annotations.storage.tables.jobs import WorkerRow
 from annotations.storage.workspace import StorageError, Workspace
 
 _BEAT_SECONDS = 3

@@ -7,13 +7,14 @@ from sqlmodel import col, delete, insert, select, update
 
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
-from annotations.storage.tables import PredictionRow, ResolutionRow, RunDocumentRow, RunRow, span_columns
+from annotations.storage.tables.columns import span_columns
+from annotations.storage.tables.runs import PredictionRow, ResolutionRow, RunDocumentRow, RunRow
 from annotations.worker.claims import Claim
 from core.documents import Chain, Document, Pair
 from core.formats.native import chain_to_record
 from core.knowledge.lookup import Knowledge
-from core.parses import Parse
 from core.predictions import Prediction, Resolved
+from core.text.parses import Parse
 
 
 def begin_run(claim: Claim, name: str, snapshot_id: int | None = None, config: dict[str, Any] | None = None) -> RunRow:

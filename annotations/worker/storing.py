@@ -12,25 +12,20 @@ from typing import Any
 
 from sqlmodel import Session, insert, select
 
-from annotations.documents import Spans, iso_time
+from annotations.documents.stored import Spans, iso_time
 from annotations.labelling.gold import derive_gold, has_histories, without_histories
 from annotations.people.accounts import account_named
-from annotations.storage.tables import (
-    AdjudicationRow,
-    AssignmentRow,
-    DocumentRow,
-    JudgementRow,
-    PairRow,
-    ParseRow,
-    span_columns,
-)
-from core.candidates import labelled_pairs, propose_pairs
+from annotations.storage.tables.campaigns import AssignmentRow
+from annotations.storage.tables.columns import span_columns
+from annotations.storage.tables.documents import DocumentRow, ParseRow
+from annotations.storage.tables.labels import AdjudicationRow, JudgementRow, PairRow
 from core.corpora.splits import assign_split
 from core.documents import Adjudication, Document, Judgement, Pair
+from core.formats.io.values import text_digest
 from core.formats.native import chain_to_record, to_record
-from core.formats.values import text_digest
-from core.parses import Parse
-from core.parsing import parse_documents
+from core.proposals.candidates import labelled_pairs, propose_pairs
+from core.text.parses import Parse
+from core.text.parsing import parse_documents
 
 _HISTORIES = ("judgements", "chain_judgements", "adjudications", "chain_adjudications")
 

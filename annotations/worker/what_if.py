@@ -6,13 +6,13 @@ from typing import Any
 from annotations.analysis.what_if import Answer
 from annotations.worker.claims import Claim
 from annotations.worker.predicting import run_resolver
-from core.candidates import propose_pairs
 from core.documents import Pair, Span
 from core.evaluation.analysis.probes import Probe
 from core.formats.native import from_record
-from core.mentions import propose_mentions
 from core.models.pairs.probing import probe
-from core.parsing import parse_document
+from core.proposals.candidates import propose_pairs
+from core.proposals.mentions import propose_mentions
+from core.text.parsing import parse_document
 
 # The likeliest of the first few pairs makes as good a start as the likeliest of all, and is found sooner.
 _PAIRS_TO_START_FROM = 12

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.documents import SPLITS, Document
-from core.formats.tokens import count_tokens
+from core.formats.corpora.tokens import count_tokens
 
 
 @dataclass(frozen=True)

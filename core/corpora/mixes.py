@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core.corpora.counts import count_document
 from core.documents import Document
 from core.errors import InputError
-from core.formats.values import text_digest
+from core.formats.io.values import text_digest
 
 EXPERIMENTS = {
     "A": "Out of domain only",

@@ -13,8 +13,8 @@ from core.corpora.counts import count_document
 from core.corpora.splits import leak_groups
 from core.documents import Document, Split
 from core.errors import InputError
-from core.formats.values import text_digest
-from core.lexicon import is_hashtag, is_username, pronoun_person
+from core.formats.io.values import text_digest
+from core.text.lexicon import is_hashtag, is_username, pronoun_person
 
 MEASURES = ("tokens", "chains", "mentions")
 BANDS = ("low", "median", "high")

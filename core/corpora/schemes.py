@@ -9,9 +9,9 @@ from itertools import pairwise
 
 from core.documents import Chain, Document, Span
 from core.errors import InputError
-from core.knowledge.words import word_set
-from core.lexicon import is_pronoun, pronoun_person
-from core.parses import Parse
+from core.text.lexicon import is_pronoun, pronoun_person
+from core.text.parses import Parse
+from core.text.words import word_set
 
 _COPULAS = word_set("be become remain")
 _RELATIVE_TAGS = ("WP", "WP$", "WDT")

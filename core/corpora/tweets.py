@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from core.documents import Span
-from core.lexicon import EMOJI
+from core.text.lexicon import EMOJI
 
 # "paper" also replaces brackets, as ELMo's training text did. A transformer has seen real ones.
 PLACEHOLDERS = ("emoji", "paper", "none")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.evaluation.pairs import PairCounts
+from core.evaluation.metrics.pair_metrics import PairCounts
 
 ByDomain = Mapping[str, Sequence[PairCounts]]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.documents import Document, Span
-from core.lexicon import is_hashtag, is_pronoun, is_username, pronoun_person
+from core.text.lexicon import is_hashtag, is_pronoun, is_username, pronoun_person
 
 _Test = Callable[[Document, Span, Span], bool]
 

@@ -8,14 +8,13 @@ from typing import IO, Any
 
 from core.documents import Adjudication, Chain, ChainAdjudication, ChainJudgement, Document, Judgement, Pair, Span, Turn
 from core.errors import InputError
-from core.formats import limits
-from core.formats.columns import has_table_roles
-from core.formats.decoding import storable
-from core.formats.json_values import storable_value
-from core.formats.registry import Format, Items
-from core.formats.report import Tally, quote
-from core.formats.sources import Source
-from core.formats.values import (
+from core.formats.io import limits
+from core.formats.io.columns import has_table_roles
+from core.formats.io.decoding import storable
+from core.formats.io.json_values import storable_value
+from core.formats.io.report import Tally, quote
+from core.formats.io.sources import Source
+from core.formats.io.values import (
     checked_span,
     parse_answer,
     parse_label,
@@ -25,6 +24,7 @@ from core.formats.values import (
     parse_split,
     text_digest,
 )
+from core.formats.registry import Format, Items
 
 VERSION = 1
 _VERSION_FIELD = "format_version"

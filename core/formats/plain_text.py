@@ -1,10 +1,10 @@
 """Plain text: a document a file, named after it, or a document a line."""
 
 from core.documents import Document
-from core.formats import limits
-from core.formats.decoding import storable
+from core.formats.io import limits
+from core.formats.io.decoding import storable
+from core.formats.io.sources import Source, check_decoded
 from core.formats.registry import Format, Items
-from core.formats.sources import Source, check_decoded
 
 
 def read(source: Source) -> Items:

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from core.documents import Chain, Document, Span, Split
 from core.errors import InputError
-from core.formats.conversations import Post, ReplyTrees
-from core.formats.folders import find_sources
+from core.formats.io.folders import find_sources
+from core.formats.io.options import ReadOptions
+from core.formats.io.report import BadRow, BadRowError, Report, quote
+from core.formats.io.sources import Source
+from core.formats.io.values import text_digest
 from core.formats.native import check_length
-from core.formats.options import ReadOptions
 from core.formats.registry import Format, all_formats, named_format
-from core.formats.report import BadRow, BadRowError, Report, quote
-from core.formats.side_table import SideTable
-from core.formats.sources import Source
-from core.formats.table_documents import NoTextColumnError, open_table
-from core.formats.table_documents import read as read_table_documents
-from core.formats.values import text_digest
+from core.formats.social.conversations import Post, ReplyTrees
+from core.formats.tables.side_table import SideTable
+from core.formats.tables.table_documents import NoTextColumnError, open_table
+from core.formats.tables.table_documents import read as read_table_documents
 
 __all__ = [
     "BadRow",

@@ -10,9 +10,9 @@ from typing import IO
 import core.formats
 from core.documents import Document
 from core.errors import InputError
-from core.formats.conversations import Post
-from core.formats.report import Tally
-from core.formats.sources import Source
+from core.formats.io.report import Tally
+from core.formats.io.sources import Source
+from core.formats.social.conversations import Post
 
 # Each with the line where it starts. Posts are joined into threads once every file has been read.
 Items = Iterator[tuple[int, Document | Post]]
@@ -41,8 +41,8 @@ class Format:
 
 @cache
 def all_formats() -> tuple[Format, ...]:
-    names = (found.name for found in pkgutil.iter_modules(core.formats.__path__))
-    modules = (importlib.import_module(f"core.formats.{name}") for name in names)
+    names = (module.name for module in pkgutil.walk_packages(core.formats.__path__, f"{core.formats.__name__}."))
+    modules = map(importlib.import_module, names)
     return tuple(
         sorted((found for module in modules for found in getattr(module, "FORMATS", ())), key=lambda f: f.rank)
     )

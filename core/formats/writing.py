@@ -12,8 +12,8 @@ from typing import IO, Any
 
 from core.documents import Chain, Document, Pair, Turn
 from core.errors import InputError
+from core.formats.io.report import Tally
 from core.formats.registry import Format, all_formats, named_format
-from core.formats.report import Tally
 
 
 def _count_extra(document: Document) -> int:

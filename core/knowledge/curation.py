@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from core.errors import InputError
 from core.knowledge.ranking import Cutoff, RankedPhrase, best_first, one_row_each
-from core.knowledge.words import fold, keys_of
+from core.text.words import fold, keys_of
 
 Action = Literal["pin", "block", "add"]
 ACTIONS: tuple[Action, ...] = get_args(Action)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import regex
 
-from core.knowledge.words import is_mention_word, word_set
-from core.parses import Parse
+from core.text.parses import Parse
+from core.text.words import is_mention_word, word_set
 
 # A word with a letter in it, or a model number.
 _CONTENT = regex.compile(r"[#@]?(?=.*\p{L}|\d{3,5}$)[\p{L}\p{N}][\p{L}\p{M}\p{N}_]{1,29}")

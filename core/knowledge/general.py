@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from core.knowledge.phrases import head_distances
 from core.knowledge.records import check_stamp, stamp
-from core.knowledge.words import fold, keys_of, word_set
+from core.text.words import fold, keys_of, word_set
 
 PHRASES_PER_WORD = 12
 

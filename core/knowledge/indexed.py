@@ -13,7 +13,7 @@ from core.knowledge.kinds import Clue
 from core.knowledge.mining import Example, MinedDomain, Sentence
 from core.knowledge.ranking import RankedPhrase
 from core.knowledge.records import check_stamp, stamp
-from core.knowledge.words import fold
+from core.text.words import fold
 
 # A word in more sentences than this is ranked ahead, and only its most frequent phrases are kept.
 COMMON_SENTENCES, COMMON_PHRASES = 5000, 10_000

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from core.knowledge.words import fold, word_set
-from core.parses import Parse
+from core.text.parses import Parse
+from core.text.words import fold, word_set
 
 _NOUNS = ("NOUN", "PROPN")
 # Nouns that judge or locate a thing and do not classify it: "the lid is a joke", "this time".

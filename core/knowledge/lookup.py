@@ -21,8 +21,8 @@ from core.knowledge.mining import MinedDomain, mine_domains
 from core.knowledge.phrases import Phrase, head_distances
 from core.knowledge.ranking import Cutoff
 from core.knowledge.records import check_stamp, stamp
-from core.knowledge.words import fold, keys_of, mention_keys
-from core.parses import Parse
+from core.text.parses import Parse
+from core.text.words import fold, keys_of, mention_keys
 
 Source = Literal["domain", "general", "affect", "user"]
 SOURCES: tuple[Source, ...] = get_args(Source)

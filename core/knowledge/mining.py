@@ -13,8 +13,8 @@ from core.knowledge.extraction import content_words, phrases_in
 from core.knowledge.kinds import Clue, Usage, accept_links, clues_in
 from core.knowledge.ranking import RankedPhrase, best_first
 from core.knowledge.records import check_stamp, stamp
-from core.knowledge.words import fold, is_mention_word, is_name_word, keys_of
-from core.parses import Parse
+from core.text.parses import Parse
+from core.text.words import fold, is_mention_word, is_name_word, keys_of
 
 _FORMAT = "mined knowledge"
 _READABLE_CHARACTERS = 90

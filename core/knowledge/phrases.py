@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from core.knowledge.words import word_set
+from core.text.words import word_set
 
 PhraseSource = Literal["domain", "kind-of", "general", "user"]
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import InputError
-from core.formats.decoding import UNDECODABLE
-from core.formats.tables import Cells, read_rows
+from core.formats.io.decoding import UNDECODABLE
+from core.formats.io.rows import Cells, read_rows
 from core.knowledge.affect import Affect
 from core.knowledge.general import GeneralKnowledge, Triple, relation_key
-from core.knowledge.words import word_set
+from core.text.words import word_set
 
 # The official dump gives 1.0 to any single source, so 2.0 asks for more than that.
 DUMP_CONFIDENCE = 2.0

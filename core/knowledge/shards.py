@@ -6,7 +6,7 @@ from itertools import tee
 from core.cluster import spread
 from core.documents import Document
 from core.knowledge.mining import MinedDomain, add_shards, mine_domains
-from core.parses import Parse
+from core.text.parses import Parse
 
 
 def mine_documents(documents: Iterable[Document], cluster: str | None) -> dict[str, MinedDomain]:
@@ -19,7 +19,7 @@ def mine_parsed(parsed: Iterable[tuple[Document, Parse]], cluster: str | None) -
 
 
 def _parse_and_mine(documents: Iterable[Document]) -> list[dict[str, MinedDomain]]:
-    from core.parsing import parse_documents
+    from core.text.parsing import parse_documents
 
     documents, to_parse = tee(documents)
     return [mine_domains(documents, parse_documents(to_parse))]

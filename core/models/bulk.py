@@ -19,7 +19,7 @@ def predict_documents(
 
 
 def _predict(device: str, explain: bool, keep: bool, documents: Iterable[Document], run: Path) -> Iterator[Document]:
-    from core.models.labelling import label_documents
+    from core.models.predicting import label_documents
 
     resolver = (_load_once if keep else load_run)(run, device)
     assert resolver is not None

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from core.errors import SetupError
-from core.parses import Parse
+from core.text.parses import Parse
 
 _REFERENCE_HEIGHT = 5 / 6
 

@@ -6,14 +6,14 @@ from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from core.candidates import propose_pairs
 from core.documents import Document, Pair
-from core.links import predicted_chains
+from core.labels.links import predicted_chains
 from core.models.chains.config import TASK as CHAINS
 from core.models.chains.pair_answers import answer_pairs, linking_pairs
-from core.models.pairs import rules
-from core.parses import Parse
+from core.models.rules import resolver as rules
 from core.predictions import Prediction
+from core.proposals.candidates import propose_pairs
+from core.text.parses import Parse
 
 if TYPE_CHECKING:  # The rules need no transformers, which take seconds to import.
     from core.models.chains.resolver import ChainResolver
@@ -54,7 +54,7 @@ def resolve_parsed(
 def resolve_documents(
     resolver: "AnyResolver | None", documents: Iterable[Document], own_pairs: bool = False
 ) -> Iterator[Parsed]:
-    from core.parsing import parse_documents
+    from core.text.parsing import parse_documents
 
     documents, to_parse = tee(documents)
     return resolve_parsed(resolver, zip(documents, parse_documents(to_parse), strict=True), own_pairs)

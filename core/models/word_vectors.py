@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from core.errors import InputError
 from core.models.encoder import Pieces, Reading
-from core.parses import Parse
-from core.pipeline import require_pipeline
+from core.text.parses import Parse
+from core.text.pipeline import require_pipeline
 
 _TABLE, _WORDS = "vectors.safetensors", "words.json"
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from core.documents import Document, Span
-from core.mention_traits import Form, Traits, describe
 from core.opinions.clauses import is_placeholder
 from core.opinions.products import is_vague
-from core.parses import Parse
+from core.text.mention_traits import Form, Traits, describe
+from core.text.parses import Parse
 
 
 class Link(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from core.knowledge.words import word_set
-from core.parses import Parse
+from core.text.parses import Parse
+from core.text.words import word_set
 
 _NEGATORS = word_set("not n't nt never no hardly barely neither nor none nothing less least")
 _COMPLEMENTS = ("acomp", "attr", "oprd", "xcomp")

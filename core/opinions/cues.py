@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.knowledge.words import word_set
-from core.lexicon import pronoun_person
 from core.opinions.clauses import children, conjuncts, is_claimed, lemma, modal, negators, objects_of, subject
-from core.opinions.lexicon import (
+from core.text.lexicon import pronoun_person
+from core.text.parses import Parse
+from core.text.sentiment import (
     BESIDE_VERBS,
     IMPLIED_ATTRIBUTES,
     MEASURES,
@@ -15,7 +15,7 @@ from core.opinions.lexicon import (
     measure_polarity,
     polarity,
 )
-from core.parses import Parse
+from core.text.words import word_set
 
 # These judge their object. The other verbs of opinion judge their subject: "it leaks", "it impressed me".
 _STANCES = word_set("admire adore appreciate avoid dislike enjoy hate like love prefer recommend regret")

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from core.documents import Document, Span
 from core.errors import InputError
-from core.knowledge.words import fold, is_name_word, word_set
-from core.lexicon import is_pronoun
-from core.mention_traits import describe
 from core.opinions.antecedents import Link, find_antecedents
 from core.opinions.clauses import children, lemma, objects_of
 from core.opinions.cues import Cue, find_cues
 from core.opinions.findings import WHOLE, Findings, Opinion
 from core.opinions.products import Product, gather_clues, is_any_product, is_vague, name_products, noun_key
 from core.opinions.rewriting import replace_pronouns
-from core.parses import Parse
+from core.text.lexicon import is_pronoun
+from core.text.mention_traits import describe
+from core.text.parses import Parse
+from core.text.words import fold, is_name_word, word_set
 
 _OTHERS = word_set("another different former old other previous")
 _THE_PRODUCT = word_set("everything it mine ours these this")

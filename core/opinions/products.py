@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.documents import Document
-from core.formats.columns import find_column
-from core.knowledge.words import fold, is_name_word, keys_of, word_set
+from core.formats.io.columns import find_column
 from core.opinions.clauses import children, lemma
-from core.parses import Parse
+from core.text.parses import Parse
+from core.text.words import fold, is_name_word, keys_of, word_set
 
 UNNAMED = "(product not named)"
 

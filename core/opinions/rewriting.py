@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from core.documents import Document
-from core.knowledge.words import is_name_word, word_set
-from core.lexicon import pronoun_person
-from core.mention_traits import Form, Traits, describe
 from core.opinions.antecedents import find_antecedents
 from core.opinions.clauses import children, lemma
-from core.opinions.lexicon import polarity
-from core.parses import Parse
+from core.text.lexicon import pronoun_person
+from core.text.mention_traits import Form, Traits, describe
+from core.text.parses import Parse
+from core.text.sentiment import polarity
+from core.text.words import is_name_word, word_set
 
 _SINGULAR = word_set("it its he him his she her hers")
 _PLURAL = word_set("they them their theirs")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.formats.tables import write_table
+from core.formats.io.rows import write_table
 from core.formats.writing import replacing
 from core.opinions.findings import Findings, Opinion
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from core.evaluation.agreement import measure_agreement
-from core.formats.ratings import read_ratings
+from core.evaluation.metrics.agreement import measure_agreement
+from core.formats.tables.ratings import read_ratings
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 
 app = typer.Typer()

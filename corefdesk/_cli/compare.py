@@ -7,10 +7,10 @@ import typer
 
 from core.corpora.splits import with_splits
 from core.errors import InputError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table
 from corefdesk._cli.reading import Files, read_files, reading_flags
-from corefdesk._cli.training import OutputFolder, PresetFlag, TrainingFlags, configure, train_all, training_flags
+from corefdesk._cli.training_flags import OutputFolder, PresetFlag, TrainingFlags, configure, train_all, training_flags
 
 if TYPE_CHECKING:
     from core.models.pairs.comparison import Table

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from core.errors import InputError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
-from corefdesk._cli.training import parse_all
+from corefdesk._cli.training_flags import parse_all
 
 if TYPE_CHECKING:
     from core.corpora.representative import Selection

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say, stdout
 from corefdesk._cli.reading import read_key_and_response, reading_flags
 
@@ -39,7 +39,7 @@ def errors(
 
     documents = scored_files(*read_key_and_response(key, response, options), singletons=singletons == "keep")
     if parse:
-        from core.parsing import parse_documents
+        from core.text.parsing import parse_documents
 
         parses = parse_documents(scored.key for scored in documents)
         documents = [replace(scored, parse=own) for scored, own in zip(documents, parses, strict=True)]

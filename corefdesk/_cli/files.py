@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from core.corpora.counts import count_corpus
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, redirect_stdout
 import typer
 
 from core.errors import CorefdeskError
-from core.models.processes import process_number
+from core.models.training.processes import process_number
 from corefdesk import _cli
 from corefdesk._cli.console import say, stderr
 

@@ -8,7 +8,7 @@ import typer
 
 from core.documents import Document
 from core.errors import InputError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.knowledge.ranking import Cutoff, RankedPhrase
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.flags import ClusterFlag
@@ -47,7 +47,7 @@ def mine(
     """
     from core.knowledge.mining import may_feed_mining
     from core.knowledge.shards import mine_documents
-    from core.knowledge.words import keys_of
+    from core.text.words import keys_of
 
     cutoff = Cutoff(Cutoff.top_k if top_k is None and threshold is None else top_k, min_count, threshold or 0.0)
     if not keys_of(word):
@@ -72,7 +72,7 @@ def mine(
 
 
 def _choose_domain(documents: Sequence[Document], word: str, wanted: str | None) -> str:
-    from core.knowledge.words import keys_of
+    from core.text.words import keys_of
 
     domains = sorted({document.domain_name for document in documents})
     if not domains:

@@ -9,12 +9,12 @@ import typer
 from core.corpora.splits import with_splits
 from core.documents import SPLITS, Document
 from core.errors import InputError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.formats.reading import Report, read_corpora
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.progress import ProgressLines
 from corefdesk._cli.reading import Files, ToFlag, print_report, reading_flags, write_file
-from corefdesk._cli.training import OutputFolder, PresetFlag, RunFlags, configure_chains, parse_all, run_flags
+from corefdesk._cli.training_flags import OutputFolder, PresetFlag, RunFlags, configure_chains, parse_all, run_flags
 
 if TYPE_CHECKING:
     from core.corpora.mixes import Entry, Size

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from core.documents import Document
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.formats.writing import output_format
 from core.models.progress import Progress
 from corefdesk._cli.console import JsonFlag, print_json, say

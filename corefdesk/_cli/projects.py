@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, say, stderr
 from corefdesk._cli.reading import Files, ToFlag, reading_flags
 
@@ -75,7 +75,7 @@ def export(
 
     Example: corefdesk export --project Kettles --judgements --output kettles.jsonl
     """
-    from annotations.exports import Contents, export_project
+    from annotations.documents.exports import Contents, export_project
 
     for line in export_project(open_member(project), output, to, Contents(judgements, unlabelled, run)):
         say(f"Left out, because the format cannot hold it. {line}")

@@ -10,7 +10,7 @@ import typer
 
 from core.documents import Document
 from core.errors import InputError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.formats.reading import Report, read_documents
 from core.formats.writing import write_documents
 from corefdesk._cli.console import say

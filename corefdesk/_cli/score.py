@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from core.evaluation.chain_metrics import TITLES
-from core.formats.options import ReadOptions
+from core.evaluation.metrics.chain_metrics import TITLES
+from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.reading import read_key_and_response, reading_flags
 
@@ -32,7 +32,7 @@ def score(
 
     Example: corefdesk score gold.conll predicted.jsonl --singletons drop
     """
-    from core.evaluation.chain_scoring import score_documents
+    from core.evaluation.metrics.chain_scoring import score_documents
 
     keys, responses = read_key_and_response(key, response, options)
     scores = score_documents(keys, responses, singletons=singletons == "keep")

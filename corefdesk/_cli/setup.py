@@ -15,6 +15,6 @@ def setup(pipeline: Annotated[str | None, typer.Option(help="Another spaCy pipel
 
     Example: corefdesk setup
     """
-    from core.pipeline import PIPELINE, install_pipeline
+    from core.text.pipeline import PIPELINE, install_pipeline
 
     say(f"spaCy's pipeline is ready: {install_pipeline(pipeline or PIPELINE, say)}")

@@ -8,13 +8,13 @@ import typer
 
 from core.corpora.splits import with_splits
 from core.errors import InputError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.models.progress import Progress
-from corefdesk._cli.chain_training import print_chain_metrics, train_chains
+from corefdesk._cli.chain_steps import print_chain_metrics, train_chains
 from corefdesk._cli.console import say
 from corefdesk._cli.progress import ProgressLines
 from corefdesk._cli.reading import read_files, reading_flags
-from corefdesk._cli.training import PresetFlag, RunFlags, configure_chains, run_flags
+from corefdesk._cli.training_flags import PresetFlag, RunFlags, configure_chains, run_flags
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def starter(
     Example: corefdesk starter
     """
     from annotations.people.accounts import operator
-    from annotations.shared_models import share_model, training_folder
+    from annotations.runs.shared_models import share_model, training_folder
     from annotations.storage.workspace import Workspace
 
     if run and files:

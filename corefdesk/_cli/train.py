@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from core.corpora.splits import with_splits
-from core.formats.options import ReadOptions
-from corefdesk._cli.chain_training import print_chain_metrics, train_chains
+from core.formats.io.options import ReadOptions
+from corefdesk._cli.chain_steps import print_chain_metrics, train_chains
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.reading import Files, read_files, reading_flags
-from corefdesk._cli.training import (
+from corefdesk._cli.training_flags import (
     OutputFolder,
     PresetFlag,
     RunFlags,

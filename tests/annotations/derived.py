@@ -5,14 +5,15 @@ from itertools import combinations
 
 import pytest
 
-from annotations.labelling import adjudication, checks, gold_counts
+from annotations.campaigns import checks
+from annotations.campaigns.progress import everyones_progress
+from annotations.labelling import adjudication, gold_counts
 from annotations.labelling.agreement import agreement_report
 from annotations.labelling.gold import finished_chains
-from annotations.labelling.progress import everyones_progress
-from annotations.training import stream_gold
+from annotations.runs.training_requests import stream_gold
 from core.corpora.counts import count_document
-from core.evaluation.agreement import Rating, measure_agreement
-from core.evaluation.chain_metrics import ChainCounts, count_chains
+from core.evaluation.metrics.agreement import Rating, measure_agreement
+from core.evaluation.metrics.chain_metrics import ChainCounts, count_chains
 
 
 def assert_summaries_are_true(admin):

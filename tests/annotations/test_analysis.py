@@ -6,12 +6,12 @@ from annotations.analysis import what_if
 from annotations.analysis.inspection import document_with_gold
 from annotations.analysis.results import results_of, scored_splits
 from annotations.analysis.saved_slices import delete_slice, save_slice, saved_slices
-from annotations.exports import Contents, export_project
-from annotations.imports import start_run_import
+from annotations.documents.exports import Contents, export_project
+from annotations.documents.imports import start_run_import
 from annotations.labelling import adjudication
 from annotations.labelling.referrals import Referral, looked_after, refer
-from annotations.runs import delete_run, list_runs
-from annotations.training import start_training
+from annotations.runs.finished import delete_run, list_runs
+from annotations.runs.training_requests import start_training
 from core.errors import InputError
 from core.evaluation.analysis.summary import to_record
 from core.formats import native

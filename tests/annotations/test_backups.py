@@ -6,9 +6,9 @@ import pytest
 from sqlalchemy import text
 
 from annotations import backups, knowledge
-from annotations.exports import Contents, export_project
+from annotations.campaigns.progress import project_progress
+from annotations.documents.exports import Contents, export_project
 from annotations.jobs.requests import recent_jobs
-from annotations.labelling.progress import project_progress
 from annotations.people.accounts import add_account, operator
 from annotations.people.sign_in import sign_in
 from annotations.projects import list_projects, open_project

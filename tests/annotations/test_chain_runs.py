@@ -2,18 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from annotations import chain_training, shared_models
 from annotations.analysis import inspection, what_if
 from annotations.analysis.results import results_of
+from annotations.campaigns.campaign import change_campaign
+from annotations.campaigns.suggestions import refresh_suggestions
 from annotations.jobs.requests import cancel, recent_jobs
-from annotations.labelling.campaign import change_campaign
-from annotations.labelling.suggestions import refresh_suggestions
 from annotations.people import members
 from annotations.people.accounts import add_account
 from annotations.people.rights import Member
 from annotations.people.sign_in import identify
 from annotations.projects import artefact_key, delete_project
-from annotations.runs import comparable_runs, delete_run, list_runs
+from annotations.runs import chain_requests, shared_models
+from annotations.runs.finished import comparable_runs, delete_run, list_runs
 from annotations.worker import claims
 from core.corpora.mixes import Part, plan_experiments
 from core.errors import InputError, NotAllowedError
@@ -38,7 +38,7 @@ def admin(tmp_path_factory, config):
     admin = new_project(open_workspace(tmp_path_factory.mktemp("home")), [RAW])
     add_documents(admin, threads(), "threads")
     add_documents(admin, of_genres(reviews(train=4, dev=0, test=1), "tc", "nw"), "others")
-    chain_training.start_mix(admin, [THREADS], config)
+    chain_requests.start_mix(admin, [THREADS], config)
     assert finish_jobs(admin, "train_chains").message.startswith("Trained. Test CoNLL F1 is")
     return admin
 
@@ -77,22 +77,22 @@ def test_an_adjudicator_may_start_from_a_run_but_may_not_name_an_encoder(admin, 
     )
     judge = Member(identify(admin.workspace, token, False), admin.project_id)
     with pytest.raises(NotAllowedError):
-        chain_training.start_mix(judge, [THREADS], config)
+        chain_requests.start_mix(judge, [THREADS], config)
     with pytest.raises(InputError, match="needs at least 5"):
-        chain_training.start_mix(judge, [replace(THREADS, max_tokens=5)], ChainConfig())
-    chain_training.start_mix(judge, [THREADS], ChainConfig(frozen_epochs=1, epochs=0, head_learning_rate=1e-9), start=1)
+        chain_requests.start_mix(judge, [replace(THREADS, max_tokens=5)], ChainConfig())
+    chain_requests.start_mix(judge, [THREADS], ChainConfig(frozen_epochs=1, epochs=0, head_learning_rate=1e-9), start=1)
     assert finish_jobs(admin, "train_chains").state == "done"
     assert list_runs(admin)[0].metrics["test"] == first_run(admin).metrics["test"]
 
 
 def test_one_action_queues_a_to_e_once_and_they_make_one_table(admin, config):
-    plan = plan_experiments(chain_training.mix_entries(admin), THREADS, OTHERS, ["tc"], ["nw"])
-    jobs = chain_training.start_experiments(admin, plan, replace(config, frozen_epochs=1))
-    assert chain_training.start_experiments(admin, plan, replace(config, frozen_epochs=1)) == jobs
+    plan = plan_experiments(chain_requests.mix_entries(admin), THREADS, OTHERS, ["tc"], ["nw"])
+    jobs = chain_requests.start_experiments(admin, plan, replace(config, frozen_epochs=1))
+    assert chain_requests.start_experiments(admin, plan, replace(config, frozen_epochs=1)) == jobs
     assert len(recent_jobs(admin, ["train_chains"])) == 9
     cancel(admin, *jobs[3:-1])
     finish_jobs(admin, "train_chains")
-    (runs,) = chain_training.experiment_sets(list_runs(admin))
+    (runs,) = chain_requests.experiment_sets(list_runs(admin))
     assert [runs[name, True].metrics["train"]["documents"] for name in "ABC"] == [4, 12, 16]
     rows = results_table({key: run.metrics for key, run in runs.items()})
     assert [(row.experiment, len(row.variants)) for row in rows[-4:]] == [("A", 2), ("B", 2), ("C", 2), ("E", 1)]

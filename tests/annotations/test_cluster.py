@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from distributed import Client, LocalCluster
 
-from annotations.exports import Contents, export_project
+from annotations.documents.exports import Contents, export_project
 from annotations.storage.workspace import Workspace
 from core import cluster as spreading
 from core.errors import InputError, SetupError
@@ -16,8 +16,8 @@ from core.knowledge.lookup import Knowledge, bundle_knowledge
 from core.knowledge.shards import mine_documents, mine_parsed
 from core.models.pairs.config import PairConfig
 from core.models.pairs.training import train
-from core.parsing import parse_documents
 from core.settings import Settings
+from core.text.parsing import parse_documents
 from tests.conftest import BIN
 from tests.core.models.samples import reviews
 from tests.corefdesk.test_train import invoke

@@ -1,10 +1,10 @@
 """Aligning a project's chains with the OntoNotes scheme, and choosing its test set."""
 
-from annotations import alignment, splits
-from annotations.exports import Contents, export_project
+from annotations.documents import scheme_alignment, splits
+from annotations.documents.exports import Contents, export_project
 from annotations.labelling import adjudication
 from annotations.labelling.gold_counts import chain_corpora, chain_documents
-from annotations.training import stream_gold
+from annotations.runs.training_requests import stream_gold
 from core.corpora.representative import select_test_set
 from core.corpora.schemes import RULES
 from core.formats.reading import read_documents
@@ -17,7 +17,7 @@ TEXT = "[a|Tom] is [a|the doctor] in [l|Leeds]. [a|He] knows [w|what] we need. [
 
 
 def preview(admin, rules=tuple(RULES)):
-    return alignment.preview_alignment(admin, ["test"], rules, lambda _: None)
+    return scheme_alignment.preview_alignment(admin, ["test"], rules, lambda _: None)
 
 
 def gold(admin):
@@ -28,8 +28,8 @@ def test_alignment_makes_only_the_chosen_changes_and_is_undone_whole(workspace, 
     admin = new_project(workspace, [marked(TEXT)])
     before, (predicative, singleton, relative) = gold(admin), preview(admin)
     assert gold(admin) == before
-    assert alignment.align(admin, RULES, [predicative]) == 1
-    assert alignment.align(admin, RULES, [predicative, relative]) == 1
+    assert scheme_alignment.align(admin, RULES, [predicative]) == 1
+    assert scheme_alignment.align(admin, RULES, [predicative, relative]) == 1
     ((chains, pairs),) = gold(admin)
     assert set(chains) == set(marked(TEXT.replace("[a|the doctor]", "the doctor").replace("[w|what]", "what")).chains)
     assert not any(pair.label for pair in pairs if predicative.change.removed[0] in pair.spans)
@@ -38,14 +38,18 @@ def test_alignment_makes_only_the_chosen_changes_and_is_undone_whole(workspace, 
 
     export_project(admin, tmp_path / "all.jsonl", None, Contents(judgements=True))
     assert next(read_documents(tmp_path / "all.jsonl")).chains == chains
-    assert (alignment.undo_alignment(admin), gold(admin), alignment.undo_alignment(admin)) == (1, before, 0)
+    assert (scheme_alignment.undo_alignment(admin), gold(admin), scheme_alignment.undo_alignment(admin)) == (
+        1,
+        before,
+        0,
+    )
 
 
 def test_undoing_leaves_what_a_person_decided_since(tmp_path):
     admin = new_project(open_workspace(tmp_path), [marked(TEXT)])
-    alignment.align(admin, RULES, preview(admin))
+    scheme_alignment.align(admin, RULES, preview(admin))
     adjudication.decide_chains(admin, adjudication.cases(admin)[0], [], "Nothing corefers.")
-    assert (alignment.undo_alignment(admin), gold(admin)[0][0]) == (0, ())
+    assert (scheme_alignment.undo_alignment(admin), gold(admin)[0][0]) == (0, ())
 
 
 def test_a_chosen_test_set_is_adopted_and_can_be_taken_back(tmp_path):

@@ -16,10 +16,12 @@ from sqlmodel import func, select, update
 from annotations.jobs.requests import find_job
 from annotations.jobs.workers import SILENCE_SECONDS, list_workers
 from annotations.people.tokens import create_token
+from annotations.runs.training_requests import start_training
 from annotations.storage.artefacts import Artefacts, StoreError
-from annotations.storage.tables import DocumentRow, JobRow, RunRow
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.jobs import JobRow
+from annotations.storage.tables.runs import RunRow
 from annotations.storage.workspace import Workspace
-from annotations.training import start_training
 from core.formats.native import to_record
 from core.models.pairs.config import PRESETS
 from core.models.resolving import load_run

@@ -4,20 +4,22 @@ from pathlib import Path
 import pytest
 from sqlalchemy import text
 
-from annotations import exports, imports, knowledge, opinions, resolving
+from annotations import knowledge, surveys
 from annotations.analysis.results import results_of
+from annotations.campaigns.progress import project_progress
+from annotations.documents import exports, imports
 from annotations.erasing import erase_documents, erase_person
 from annotations.labelling import adjudication
-from annotations.labelling.progress import project_progress
 from annotations.people import members
 from annotations.people.accounts import add_account, list_accounts
 from annotations.people.rights import Member
 from annotations.people.sign_in import identify
-from annotations.runs import list_runs
-from annotations.storage.tables import ProjectRow
-from annotations.training import start_training, stream_gold
+from annotations.runs import resolve_requests
+from annotations.runs.finished import list_runs
+from annotations.runs.training_requests import start_training, stream_gold
+from annotations.storage.tables.projects import ProjectRow
 from core.errors import InputError, NotAllowedError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.models.pairs.config import PairConfig
 from tests.annotations.derived import assert_summaries_are_true
 from tests.projects import (
@@ -67,8 +69,8 @@ def test_no_file_holds_a_deleted_documents_text_and_the_rest_still_works(workspa
     start_training(admin, ["general"], [PairConfig(variant="rules")])
     imports.start_run_import(admin, [upload_of("theirs.jsonl", records)], "Theirs")
     knowledge.start_mining(admin)
-    opinions.start_on_documents(admin, None, None)
-    resolving.start_resolving(admin, records[:1], None)
+    surveys.start_on_documents(admin, None, None)
+    resolve_requests.start_resolving(admin, records[:1], None)
     with pytest.raises(InputError, match="job under way"):
         erase_documents(admin, ["mined"])
     finish_jobs(admin, "train")

@@ -17,18 +17,18 @@ import pytest
 from sqlalchemy import event
 from sqlmodel import func, select
 
-from annotations.imports import start_import
+from annotations.documents.imports import start_import
 from annotations.jobs.clearing import clear_workspace
 from annotations.jobs.lanes import receive
 from annotations.jobs.requests import cancel, recent_jobs, resume
-from annotations.runs import list_runs
-from annotations.storage.tables import DocumentRow
+from annotations.runs.finished import list_runs
+from annotations.runs.training_requests import start_training
+from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.workspace import StorageError
-from annotations.training import start_training
 from annotations.worker import claims, importing, loop
 from core.errors import InputError
 from core.formats.reading import ReadOptions
-from core.models import checkpoints
+from core.models.training import checkpoints
 from tests.annotations.test_jobs import QUICK, RULES, after_a_silence
 from tests.core.models.samples import reviews, write_small_encoder
 from tests.projects import answer_to, finish_jobs, new_project, one_pair_documents, send, take, upload_of

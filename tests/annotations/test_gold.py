@@ -1,8 +1,8 @@
 import pytest
 
+from annotations.campaigns.campaign import change_campaign
 from annotations.labelling import adjudication, agreement
-from annotations.labelling.campaign import change_campaign
-from annotations.training import stream_gold
+from annotations.runs.training_requests import stream_gold
 from core.documents import Chain, Span
 from core.errors import InputError
 from core.formats.native import chain_to_record

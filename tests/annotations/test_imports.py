@@ -3,14 +3,14 @@ import json
 
 import pytest
 
-from annotations.exports import Contents, export_project
-from annotations.imports import list_corpora, start_import
+from annotations.campaigns.progress import project_progress
+from annotations.documents.exports import Contents, export_project
+from annotations.documents.imports import list_corpora, start_import
 from annotations.labelling import adjudication
-from annotations.labelling.progress import project_progress
-from annotations.training import stream_gold
+from annotations.runs.training_requests import stream_gold
 from annotations.worker.importing import import_files
 from core.errors import CancelledError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.formats.reading import read_documents
 from tests.projects import (
     answer_to,

@@ -4,14 +4,14 @@ from dataclasses import replace
 import pytest
 
 from annotations import knowledge
-from annotations.exports import Contents, export_project
+from annotations.documents.exports import Contents, export_project
 from annotations.jobs.lanes import receive
 from annotations.jobs.requests import cancel, recent_jobs
 from annotations.jobs.workers import SILENCE_SECONDS
 from annotations.labelling import adjudication, agreement
 from annotations.projects import start_demo
-from annotations.runs import comparable_runs, delete_run, list_runs
-from annotations.training import start_training
+from annotations.runs.finished import comparable_runs, delete_run, list_runs
+from annotations.runs.training_requests import start_training
 from annotations.worker.claims import claim, recover
 from annotations.worker.loop import do_next
 from core.errors import CancelledError, InputError

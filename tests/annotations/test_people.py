@@ -2,15 +2,18 @@ import time
 
 import pytest
 
-from annotations import alignment, chain_training, exports, imports, knowledge, runs, shared_models, splits, training
+from annotations import knowledge
 from annotations.analysis import inspection
+from annotations.campaigns import campaign, checks, progress
+from annotations.documents import exports, imports, scheme_alignment, splits
 from annotations.jobs import requests
-from annotations.labelling import adjudication, agreement, campaign, checks, gold_counts, progress
+from annotations.labelling import adjudication, agreement, gold_counts
 from annotations.people import accounts, members, sign_in
 from annotations.people.rights import Member
 from annotations.projects import create_project, delete_project, list_projects
+from annotations.runs import chain_requests, finished, shared_models, training_requests
 from core.errors import InputError, NotAllowedError
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from core.knowledge.curation import Edit
 from core.knowledge.ranking import Cutoff
 from core.models.chains.config import ChainConfig
@@ -118,11 +121,11 @@ def test_each_service_needs_its_role(admin, tmp_path):
         (gold_counts.chain_corpora,),
         (splits.move_documents, {}),
         (splits.documents_to_split, []),
-        (alignment.preview_alignment, [], [], print),
-        (alignment.align, [], []),
-        (alignment.undo_alignment,),
-        (chain_training.start_mix, [], ChainConfig()),
-        (chain_training.start_experiments, {}, ChainConfig()),
+        (scheme_alignment.preview_alignment, [], [], print),
+        (scheme_alignment.align, [], []),
+        (scheme_alignment.undo_alignment,),
+        (chain_requests.start_mix, [], ChainConfig()),
+        (chain_requests.start_experiments, {}, ChainConfig()),
         (shared_models.models_on_offer,),
         (shared_models.add_to_project, 1),
         (inspection.resolutions, [1], 1, ""),
@@ -141,9 +144,9 @@ def test_each_service_needs_its_role(admin, tmp_path):
         (progress.everyones_progress,),
         (requests.recent_jobs, ["train"]),
         (requests.cancel, 1),
-        (runs.list_runs,),
-        (lambda member: list(training.stream_gold(member)),),
-        (training.start_training, ["general"], [PairConfig()]),
+        (finished.list_runs,),
+        (lambda member: list(training_requests.stream_gold(member)),),
+        (training_requests.start_training, ["general"], [PairConfig()]),
     ]
     for_admins = [
         (campaign.change_campaign,),
@@ -157,9 +160,9 @@ def test_each_service_needs_its_role(admin, tmp_path):
         (members.invite, "admin"),
         (members.list_members,),
         (members.set_role, "judge", "admin"),
-        (runs.delete_run, 1),
-        (training.start_training, ["general"], [PairConfig(encoder="/a/folder")]),
-        (training.start_training, ["general"], [PairConfig(vectors="/a/file")]),
+        (finished.delete_run, 1),
+        (training_requests.start_training, ["general"], [PairConfig(encoder="/a/folder")]),
+        (training_requests.start_training, ["general"], [PairConfig(vectors="/a/file")]),
     ]
     for member, services in ((ann, for_adjudicators + for_admins), (judge, for_admins)):
         for service, *arguments in services:

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from annotations.campaigns.campaign import change_campaign
+from annotations.campaigns.checks import choose_checks, possible_checks
+from annotations.campaigns.progress import everyones_progress, project_progress
+from annotations.campaigns.suggestions import refresh_suggestions
 from annotations.labelling.adjudication import cases
 from annotations.labelling.agreement import agreement_report
-from annotations.labelling.campaign import change_campaign
-from annotations.labelling.checks import choose_checks, possible_checks
-from annotations.labelling.progress import everyones_progress, project_progress
-from annotations.labelling.suggestions import refresh_suggestions
-from annotations.training import stream_gold
+from annotations.runs.training_requests import stream_gold
 from core.errors import InputError
 from tests.projects import (
     add_documents,

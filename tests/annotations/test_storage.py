@@ -6,7 +6,8 @@ from sqlmodel import func, select
 
 from annotations.projects import artefact_key, create_project, delete_project, list_projects
 from annotations.storage.artefacts import Artefacts
-from annotations.storage.tables import JudgementRow, ProjectRow
+from annotations.storage.tables.labels import JudgementRow
+from annotations.storage.tables.projects import ProjectRow
 from annotations.storage.workspace import StorageError, Workspace
 from core.errors import InputError, SetupError
 from tests.projects import label_next, new_project, one_pair_documents, open_workspace

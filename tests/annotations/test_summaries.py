@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlmodel import delete, func, select
 
+from annotations.campaigns.campaign import change_campaign
+from annotations.documents.splits import move_documents
 from annotations.labelling import adjudication, gold_counts, summaries
-from annotations.labelling.campaign import change_campaign
 from annotations.labelling.referrals import Referral, refer
-from annotations.splits import move_documents
-from annotations.storage.tables import DocumentRow, JudgementRow, SummaryRow
-from annotations.training import check_labels
+from annotations.runs.training_requests import check_labels
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.labels import JudgementRow, SummaryRow
 from core.documents import SPLITS, Span
 from core.errors import InputError
 from core.models.pairs.config import PairConfig
@@ -152,6 +153,6 @@ def test_too_few_labels_are_refused_from_their_counts_as_from_their_documents(tm
     ]
     admin = new_project(open_workspace(tmp_path), records)
     for few in (300, 0):
-        monkeypatch.setattr("annotations.training._FEW_DOCUMENTS", few)
+        monkeypatch.setattr("annotations.runs.training_requests._FEW_DOCUMENTS", few)
         with pytest.raises(InputError, match="14 yes and 4 no"):
             check_labels(admin, ["general"], PairConfig())

@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 from annotations.jobs.lanes import receive
 from annotations.jobs.requests import find_job, known_devices, recent_jobs, submit
 from annotations.jobs.workers import list_workers, queues_for
-from annotations.resolving import start_resolving
+from annotations.runs.resolve_requests import start_resolving
 from annotations.worker import claims, loop
 from annotations.worker.presence import present
-from core.parsing import load_pipeline
+from core.text.parsing import load_pipeline
 from corefdesk._cli.main import app
 from tests.annotations.test_faults import in_mid_import, on_sqlite, queue_import
 from tests.annotations.test_jobs import after_a_silence

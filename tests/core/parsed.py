@@ -6,7 +6,7 @@ from itertools import accumulate
 from hypothesis import strategies as st
 
 from core.documents import Document, Span, Turn
-from core.parsing import parse_document
+from core.text.parsing import parse_document
 
 _PIECES = (
     "it|It|its|this|the|my|I|you|they|one|kettle|lids|Kestrel|'s|and|of|that|is|leaks|red|.|,|(|@ann|#tea|y'all|"

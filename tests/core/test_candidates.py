@@ -3,12 +3,12 @@ from dataclasses import replace
 
 from hypothesis import given
 
-from core.candidates import MAX_PER_ANAPHOR, labelled_pairs, propose_pairs
 from core.documents import Chain, Pair
-from core.evaluation.pairs import PairCounts, count_by_heads
+from core.evaluation.metrics.pair_metrics import PairCounts, count_by_heads
 from core.formats.reading import read_documents
-from core.lexicon import is_hashtag, is_username, pronoun_person
-from core.parsing import parse_documents
+from core.proposals.candidates import MAX_PER_ANAPHOR, labelled_pairs, propose_pairs
+from core.text.lexicon import is_hashtag, is_username, pronoun_person
+from core.text.parsing import parse_documents
 from tests.core.parsed import review, span, texts, thread, untidy_texts
 
 TEXT = "I got a Kestrel. The lid rattles, but it boils fast."

@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.documents import Chain, Document, Span
-from core.links import apply_label, contradictions, labels_from_chains, partial_chains
-from core.parsing import parse_document
+from core.labels.links import apply_label, contradictions, labels_from_chains, partial_chains
+from core.text.parsing import parse_document
 
 A, B, C, D = (Span(n, n + 1) for n in range(4))
 LINKS = st.tuples(*[st.sampled_from([Span(n, n + 1) for n in range(6)])] * 2).filter(lambda pair: pair[0] != pair[1])

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 
 from core.documents import Span
-from core.mention_traits import Form, describe
-from core.mentions import MAX_RELATED, propose_mentions, related_phrases
+from core.proposals.mentions import MAX_RELATED, propose_mentions, related_phrases
+from core.text.mention_traits import Form, describe
 from tests.core.parsed import review, span, thread, untidy_texts
 
 

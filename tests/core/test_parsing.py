@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from core.documents import Document, Span, Turn
 from core.errors import SetupError
-from core.parses import Parse
-from core.parsing import parse_document, parse_documents
-from core.pipeline import find_pipeline, install_pipeline
+from core.text.parses import Parse
+from core.text.parsing import parse_document, parse_documents
+from core.text.pipeline import find_pipeline, install_pipeline
 
 
 def words_of(parse):

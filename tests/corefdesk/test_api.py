@@ -14,7 +14,7 @@ import corefdesk
 from core.knowledge.lookup import Knowledge
 from core.models.pairs.config import PairConfig
 from core.models.pairs.training import train
-from core.parsing import parse_documents
+from core.text.parsing import parse_documents
 from corefdesk._cli.main import app
 from tests.documented import doc_section, run_examples
 from tests.projects import labelled_demo_documents

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import corefdesk
-from annotations.shared_models import models_on_offer
+from annotations.runs.shared_models import models_on_offer
 from core.documents import Document
 from core.errors import InputError
 from core.formats.reading import read_documents

@@ -3,11 +3,11 @@ import subprocess
 
 import pytest
 
-from annotations.imports import start_import
+from annotations.campaigns.progress import project_progress
+from annotations.documents.imports import start_import
 from annotations.jobs.requests import recent_jobs
-from annotations.labelling.progress import project_progress
 from annotations.people.sign_in import sign_in
-from core.formats.options import ReadOptions
+from core.formats.io.options import ReadOptions
 from tests.conftest import BIN
 from tests.projects import new_project, one_pair_documents, open_workspace, upload_of
 from tests.webapp.driving import wait_until

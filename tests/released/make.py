@@ -14,11 +14,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from annotations import backups, chain_training, knowledge, opinions, shared_models
-from annotations.imports import start_run_import
+from annotations import backups, knowledge, surveys
+from annotations.documents.imports import start_run_import
 from annotations.labelling import adjudication
 from annotations.people.accounts import add_account
-from annotations.training import start_training
+from annotations.runs import chain_requests, shared_models
+from annotations.runs.training_requests import start_training
 from core.corpora.mixes import Part
 from core.formats.native import to_record
 from core.knowledge.curation import Edit
@@ -65,7 +66,7 @@ def _train(admin):
     small = {"encoder": "encoder", "width": 8, "frozen_epochs": 6, "epochs": 0, "head_learning_rate": 0.01}
     pairs = PairConfig(**small)
     start_training(admin, ["kettle", "lamp"], [pairs, *(replace(pairs, variant=v) for v in ("review-cr", "rules"))])
-    chain_training.start_mix(admin, [Part(("labelled",))], ChainConfig(**small))
+    chain_requests.start_mix(admin, [Part(("labelled",))], ChainConfig(**small))
     with patch("torch.nn.init.normal_", lambda weight, **_: torch.nn.init.zeros_(weight)):  # Unused rows then zip well.
         assert finish_jobs(admin, "train_chains").state == "done"
     start_run_import(admin, [upload_of("other.jsonl", [to_record(_DOCUMENTS[-1])])], "Another system")
@@ -87,7 +88,7 @@ def make(target):
     knowledge.start_mining(admin)
     knowledge.save_edit(admin, Edit("kettle", "lid", "hinge", "add"))
     _train(admin)
-    opinions.start_on_documents(admin, None, None)
+    surveys.start_on_documents(admin, None, None)
     assert finish_jobs(admin, "opinions").state == "done"
     shared_models.share_model(admin.person, next(Path("home").rglob("genres.json")).parents[1], "Starter")
     add_account(admin.person, "admin", PASSWORD, admin=True)

@@ -3,15 +3,16 @@
 from sqlmodel import select
 
 import corefdesk
-from annotations import knowledge, opinions, shared_models
+from annotations import knowledge, surveys
 from annotations.analysis import inspection
 from annotations.analysis.results import results_of
-from annotations.exports import Contents, export_project
+from annotations.documents.exports import Contents, export_project
 from annotations.labelling.adjudication import workload
 from annotations.people.sign_in import identify, sign_in
 from annotations.projects import open_project
-from annotations.runs import list_runs
-from annotations.storage.tables import RunRow
+from annotations.runs import shared_models
+from annotations.runs.finished import list_runs
+from annotations.storage.tables.runs import RunRow
 from core.opinions.indexed import Among
 
 PASSWORD = "only for these tests"
@@ -35,7 +36,7 @@ def observe(workspace):
         folders = {row.id: workspace.artefacts.fetch(row.artefact) for row in session.exec(select(RunRow))}
     with knowledge.mined_domain(admin, "kettle") as mined:
         words = sorted(word for word, _ in mined.frequent_words())
-    with opinions.last_survey(admin).open() as found:
+    with surveys.last_survey(admin).open() as found:
         opinion_count = sum(found.products(Among(), 10).values())
     seen = {
         "workload": list(workload(admin)),

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from annotations.exports import Contents, prepare_download
+from annotations.documents.exports import Contents, prepare_download
 from annotations.people.accounts import add_account, list_accounts, operator
 from tests.projects import new_project, one_pair_documents, open_workspace
 from tests.webapp.driving import App, answers, choose, free_port, go, press, saved, sees, wait_until

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from annotations.imports import start_run_import
-from annotations.runs import list_runs
-from annotations.training import start_training
+from annotations.documents.imports import start_run_import
+from annotations.runs.finished import list_runs
+from annotations.runs.training_requests import start_training
 from core.formats.native import to_record
 from core.models.pairs.config import PairConfig
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked

@@ -5,8 +5,8 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from annotations.campaigns.campaign import change_campaign, read_campaign
 from annotations.labelling.adjudication import cases
-from annotations.labelling.campaign import change_campaign, read_campaign
 from core.documents import Chain, Span
 from tests.projects import chains_for, colleague, new_project, one_pair_documents, send, take, with_pairs
 from tests.webapp.driving import go, press, rows, saved, sees, settle, start_labelling

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from annotations.jobs.requests import recent_jobs
 from annotations.people.accounts import operator
 from annotations.projects import open_project
-from annotations.runs import list_runs
+from annotations.runs.finished import list_runs
 from core.formats.writing import write_documents
 from tests.projects import labelled_demo_documents
 from tests.webapp.driving import (

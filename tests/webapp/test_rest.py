@@ -7,10 +7,10 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from annotations import resolving
 from annotations.people.accounts import add_account
 from annotations.people.members import set_role
 from annotations.people.tokens import create_token, token_owner
+from annotations.runs import resolve_requests
 from tests.documented import doc_section
 from tests.projects import finish_jobs, new_project, open_workspace
 from webapp import server
@@ -57,7 +57,7 @@ def test_each_route_checks_the_owners_role(admin):
     for name in ("admin", "bo"):
         add_account(admin.person, name, "a long enough one", admin=False)
     client = client_of(token_owner(admin.workspace, "bo"))
-    job = resolving.start_resolving(admin, ONE_TEXT["documents"], None)
+    job = resolve_requests.start_resolving(admin, ONE_TEXT["documents"], None)
 
     def statuses():
         return {
@@ -96,14 +96,14 @@ def test_a_prediction_scores_the_given_pairs_and_is_forgotten_in_time(admin, cli
     job = client.post("/projects/1/predictions", json={"documents": [given, {"text": ""}]}).json()
     address = f"/projects/1/jobs/{job['id']}"
     assert client.get(address, params={"wait": 0.1}).json()["result"] is None
-    finish_jobs(admin, resolving.KIND)
+    finish_jobs(admin, resolve_requests.KIND)
     first, empty = client.get(address).json()["result"]["documents"]
     assert (first["id"], [(pair["mention"], pair["label"]) for pair in first["pairs"]]) == ("7", [([0, 1], 0)])
     assert (empty["chains"], empty["pairs"]) == ([], [])
     other = new_project(admin.workspace, name="Other")
     assert client.get(f"/projects/{other.project_id}/jobs/{job['id']}").status_code == 404
 
-    monkeypatch.setattr(resolving, "_KEPT_SECONDS", 0)
+    monkeypatch.setattr(resolve_requests, "_KEPT_SECONDS", 0)
     later = client.post("/projects/1/predictions", json=ONE_TEXT).json()
     assert client.get(address).status_code == 404
     assert client.post(f"/projects/1/jobs/{later['id']}/cancel").json()["state"] == "cancelled"

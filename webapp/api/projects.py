@@ -4,12 +4,12 @@ from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse, JSONResponse
 from starlette.background import BackgroundTask
 
-from annotations.exports import download_path
+from annotations.documents.exports import download_path
 from annotations.labelling.exchange import Exchange, exchange
 from annotations.labelling.judgements import RowId
 from annotations.labelling.summaries import keep_up
-from annotations.opinions import table_path
 from annotations.people.rights import Member
+from annotations.surveys import table_path
 from webapp.api.sign_in import require_visitor
 
 router = APIRouter(prefix="/projects/{project_id}")

@@ -15,12 +15,14 @@ from fastapi.responses import FileResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.background import BackgroundTask
 
-from annotations import exports, imports, projects, resolving, runs
+from annotations import projects
+from annotations.documents import exports, imports
 from annotations.jobs import requests
 from annotations.labelling.judgements import RowId
 from annotations.people.rights import Member, Person
 from annotations.people.tokens import token_holder
-from core.formats.options import ReadOptions
+from annotations.runs import finished, resolve_requests
+from core.formats.io.options import ReadOptions
 from webapp import server
 from webapp.api.v1_models import Error, ExportQuery, ImportQuery, Job, NewProject, Project, Resolved, Run, Texts
 
@@ -70,7 +72,7 @@ def create_project(person: _Holder, body: NewProject) -> Project:
 @router.get("/projects/{project_id}/runs")
 def list_runs(member: _Member) -> list[Run]:
     """Finished runs, newest first."""
-    return [Run(id=run.id, name=run.name, can_predict=run.can_predict) for run in runs.list_runs(member)]
+    return [Run(id=run.id, name=run.name, can_predict=run.can_predict) for run in finished.list_runs(member)]
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ def export_project(member: _Member, query: Annotated[ExportQuery, Query()]) -> F
 def predict(member: _Member, body: Texts) -> Job:
     """Resolve texts without adding them to the project. The job's `result` has their chains and pairs for a day."""
     records = [document.model_dump(exclude_none=True) for document in body.documents]
-    return _job(member, resolving.start_resolving(member, records, body.run))
+    return _job(member, resolve_requests.start_resolving(member, records, body.run))
 
 
 @router.get("/projects/{project_id}/jobs")
@@ -161,4 +163,8 @@ def _job(member: Member, job_id: int) -> Job:
         raise HTTPException(404, f"This project has no job {job_id}. Predictions are kept for a day.")
     job, result = found
     shown = Job.model_validate(job, from_attributes=True)
-    return shown.model_copy(update={"result": Resolved(**result)}) if result and job.kind == resolving.KIND else shown
+    return (
+        shown.model_copy(update={"result": Resolved(**result)})
+        if result and job.kind == resolve_requests.KIND
+        else shown
+    )

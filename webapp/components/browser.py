@@ -7,12 +7,12 @@ from typing import Any
 import streamlit as st
 
 _HERE = Path(__file__).parent
-_STYLE = (_HERE / "style.css").read_text(encoding="utf-8")
+STYLE = "\n".join(path.read_text(encoding="utf-8") for path in sorted((_HERE / "styles").glob("*.css")))
 _LOADER = (_HERE / "loader.js").read_text(encoding="utf-8")
 
 
 def add_styles() -> None:
-    st.html(f"<style>{_STYLE}</style>")
+    st.html(f"<style>{STYLE}</style>")
 
 
 def mount(module: str, key: str, data: Mapping[str, Any], on_event: Callable[[Any], None] | None = None) -> None:

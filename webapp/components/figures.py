@@ -9,8 +9,8 @@ from core.evaluation.analysis.results import Example
 from core.evaluation.analysis.tables import Table
 from webapp.components import charts
 from webapp.components.browser import mount
-from webapp.components.examples import Source, open_examples
 from webapp.components.text import Html, heading, quiet, safe
+from webapp.views.analyse.examples import Source, open_examples
 
 
 def table_html(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Html:

@@ -1,6 +1,6 @@
 """Each annotator's progress, pace and time left."""
 
-from annotations.labelling.progress import everyones_progress, own_progress
+from annotations.campaigns.progress import everyones_progress, own_progress
 from annotations.people.rights import Member
 from webapp.components.text import table
 

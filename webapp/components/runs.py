@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from annotations.people.rights import Member
-from annotations.runs import Run, delete_run, list_runs
-from annotations.shared_models import add_to_project, models_on_offer
+from annotations.runs.finished import Run, delete_run, list_runs
+from annotations.runs.shared_models import add_to_project, models_on_offer
 from core.models.chains.measuring import SCORE_COLUMNS, score_rows
 from webapp.components import charts
 from webapp.components.text import action, moment, notice, quiet, score, table

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.labelling.progress import ProjectProgress, project_progress
+from annotations.campaigns.progress import ProjectProgress, project_progress
 from annotations.next_step import next_step
 from annotations.people.rights import Member, Person
 from annotations.projects import DEMO_NAME, can_create_projects, create_project, list_projects, start_demo

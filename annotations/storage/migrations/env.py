@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from annotations.storage.tables import ProjectRow
+from annotations.storage.tables.projects import ProjectRow
 
 context.configure(
     connection=context.config.attributes["connection"], target_metadata=ProjectRow.metadata, render_as_batch=True

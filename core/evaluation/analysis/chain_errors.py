@@ -17,8 +17,8 @@ from core.evaluation.analysis.results import Example, Results
 from core.evaluation.analysis.scored import Entities, Scored
 from core.evaluation.analysis.slice_scores import INTERVALS
 from core.evaluation.analysis.tables import Cell, Table, count
-from core.evaluation.chain_metrics import count_chains
-from core.lexicon import pronoun_person
+from core.evaluation.metrics.chain_metrics import count_chains
+from core.text.lexicon import pronoun_person
 
 CONLL_METRICS = ("muc", "bcub", "ceafe")
 

@@ -10,7 +10,7 @@ from core.evaluation.analysis.resampling import Floats, Statistic, interval, ran
 from core.evaluation.analysis.results import Example, Results
 from core.evaluation.analysis.slice_scores import INTERVALS, every_slice, f1_of, hits_and_errors
 from core.evaluation.analysis.tables import Cell, Table, count, p_value
-from core.evaluation.chain_metrics import TITLES
+from core.evaluation.metrics.chain_metrics import TITLES
 
 _CHANGES = ("Fixed", "Broke", "Wrong in both")
 

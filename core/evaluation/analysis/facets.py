@@ -10,9 +10,9 @@ from typing import NamedTuple
 from core.documents import Document, Span
 from core.evaluation.analysis.scored import Scored
 from core.evaluation.slices import SLICES
-from core.lexicon import DEMONSTRATIVES, HASHTAG, USERNAME, is_hashtag, is_username
-from core.mention_traits import Form, describe
-from core.parses import Parse
+from core.text.lexicon import DEMONSTRATIVES, HASHTAG, USERNAME, is_hashtag, is_username
+from core.text.mention_traits import Form, describe
+from core.text.parses import Parse
 
 OVERVIEW = "overview"
 TWEET_INITIAL = "username_tweet_initial"

@@ -15,7 +15,7 @@ from core.evaluation.analysis.results import Example, Results, within
 from core.evaluation.analysis.scored import Scored
 from core.evaluation.analysis.slice_scores import INTERVALS, slice_title
 from core.evaluation.analysis.tables import Cell, Table, count, p_value
-from core.formats.tokens import document_tokens, token_span
+from core.formats.corpora.tokens import document_tokens, token_span
 
 VERBS = "form:verb"
 MENTION_SLICES = (

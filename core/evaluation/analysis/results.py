@@ -7,7 +7,7 @@ from functools import cached_property
 from core.documents import Span
 from core.evaluation.analysis.facets import FACETS, Link, slices_in, slices_of
 from core.evaluation.analysis.scored import Scored
-from core.evaluation.pairs import PairCounts
+from core.evaluation.metrics.pair_metrics import PairCounts
 
 # By the gold label and the predicted one.
 PAIR_OUTCOMES = {(1, 1): "true positive", (0, 1): "false positive", (1, 0): "false negative", (0, 0): "true negative"}

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from core.documents import Chain, Document, Pair, Span
 from core.errors import InputError
-from core.evaluation.chain_scoring import pair_documents
-from core.links import labels_from_chains
-from core.parses import Parse
+from core.evaluation.metrics.chain_scoring import pair_documents
+from core.labels.links import labels_from_chains
+from core.text.parses import Parse
 
 Entities = tuple[tuple[Span, ...], ...]
 

@@ -12,7 +12,7 @@ from core.evaluation.analysis.resampling import Floats, holm, interval, ratio, r
 from core.evaluation.analysis.results import Example, slices_by_facet, within
 from core.evaluation.analysis.scored import Scored
 from core.evaluation.analysis.tables import Cell, Table, count, p_value
-from core.evaluation.pairs import PairCounts
+from core.evaluation.metrics.pair_metrics import PairCounts
 from core.evaluation.significance import intervals
 
 INTERVALS = "Intervals are 95%, from a bootstrap over documents."

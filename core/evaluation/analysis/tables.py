@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.evaluation.analysis.results import Example
-from core.formats.tables import table_bytes
+from core.formats.io.rows import table_bytes
 
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}

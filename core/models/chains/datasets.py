@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from core.documents import Chain, Document
 from core.errors import InputError
-from core.formats.values import text_digest
-from core.mention_traits import is_verb
-from core.parses import Parse
+from core.formats.io.values import text_digest
+from core.text.mention_traits import is_verb
+from core.text.parses import Parse
 
 _LEAST_LINKS = 5
 # Training compares every kept span with every earlier one, so a longer text is learnt in parts.

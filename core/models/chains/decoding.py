@@ -1,7 +1,7 @@
 """From antecedent scores to chains."""
 
 from core.documents import Chain, Span
-from core.links import partial_chains
+from core.labels.links import partial_chains
 from core.models.chains.antecedents import IMPOSSIBLE, antecedent_chances
 from core.models.chains.inputs import Inputs
 from core.models.chains.network import Scores

@@ -8,9 +8,9 @@ from core.documents import Document, Span
 from core.models.chains.config import ChainConfig
 from core.models.chains.spans import Candidates, list_candidates, word_places
 from core.models.chains.windows import Windows, cut_windows
-from core.models.chains.words import Integers, Words, describe_words
+from core.models.chains.word_features import Integers, Words, describe_words
 from core.models.encoder import Encoder
-from core.parses import Parse
+from core.text.parses import Parse
 
 NO_CHAIN = -1
 

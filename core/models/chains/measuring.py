@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from core.documents import Chain, Document
-from core.evaluation.chain_metrics import ChainCounts, count_chains
-from core.lexicon import pronoun_person
+from core.evaluation.metrics.chain_metrics import ChainCounts, count_chains
+from core.text.lexicon import pronoun_person
 
 CONLL_PARTS = ("muc", "bcub", "ceafe")
 SCORE_COLUMNS = ("Split", "Domain", "MUC", "B³", "CEAFe", "Mentions", "CoNLL", "Gold mentions")

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from core.models.chains.antecedents import CoarseScorer, FineScorer, Refiner
 from core.models.chains.config import ChainConfig
 from core.models.chains.inputs import Inputs
-from core.models.chains.mentions import MentionScorer, SpanVectors
+from core.models.chains.mention_scorer import MentionScorer, SpanVectors
 from core.models.chains.relations import Relations
-from core.models.chains.words import TAG_ROWS
+from core.models.chains.word_features import TAG_ROWS
 from core.models.layers import rows
 
 GENRE_ROWS = 256

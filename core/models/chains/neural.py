@@ -13,11 +13,11 @@ from core.models.batching import packed_batches
 from core.models.chains.config import ChainConfig
 from core.models.chains.inputs import Inputs, build_inputs
 from core.models.chains.network import GENRE_ROWS, ChainNetwork
-from core.models.checkpoints import save_tensors
 from core.models.devices import within_memory
 from core.models.encoder import Encoder
 from core.models.runs import write_json
-from core.parses import Parse
+from core.models.training.checkpoints import save_tensors
+from core.text.parses import Parse
 
 _ENCODER, WEIGHTS, _GENRES = "encoder", "weights.safetensors", "genres.json"
 # One window already keeps a CPU busy; only short ones gain from a batch there.

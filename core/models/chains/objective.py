@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from core.evaluation.chain_metrics import ChainCounts
+from core.evaluation.metrics.chain_metrics import ChainCounts
 from core.models.chains.datasets import Example, lessons
 from core.models.chains.decoding import decode
 from core.models.chains.inputs import Inputs, gold_chains
@@ -14,8 +14,8 @@ from core.models.chains.loss import chain_loss
 from core.models.chains.measuring import count_found, mean_conll
 from core.models.chains.neural import ChainModel, windows_of
 from core.models.devices import autocast
-from core.models.fitting import Objective, Validation
 from core.models.progress import OnProgress, Progress
+from core.models.training.fitting import Objective, Validation
 
 # The states of the layers that do not learn are kept up to this many numbers (3 GB), and worked out afresh beyond.
 _MOST_KEPT = 1_500_000_000

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from core.documents import Pair, Span
-from core.mention_traits import nominal_head
-from core.parses import Parse
 from core.predictions import Explanation, MentionChoice, Prediction, Resolved
+from core.text.mention_traits import nominal_head
+from core.text.parses import Parse
 
 
 def answer_pairs(resolved: Resolved, parse: Parse, pairs: Sequence[Pair], explain: bool = False) -> list[Prediction]:

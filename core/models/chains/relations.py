@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from core.models.chains.inputs import Inputs
-from core.models.chains.mentions import words_inside
+from core.models.chains.mention_scorer import words_inside
 from core.models.chains.speakers import NOBODY
-from core.models.chains.words import Kind, numbered
+from core.models.chains.word_features import Kind, numbered
 from core.models.layers import rows
 
 _DISTANCE_EDGES = (1, 2, 3, 4, 6, 9, 13, 20, 32, 50, 80, 128, 256)

@@ -13,8 +13,8 @@ from core.models.chains.neural import ChainModel, windows_of
 from core.models.chains.pair_answers import answer_pairs
 from core.models.devices import autocast, choose_device
 from core.models.runs import finished_manifest, model_folder, reading_run
-from core.parses import Parse
 from core.predictions import Prediction, Resolved
+from core.text.parses import Parse
 
 # How many words are read before any answer is handed back.
 _WORDS_AT_ONCE = {"cpu": 1000, "mps": 5000, "cuda": 50_000}

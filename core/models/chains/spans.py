@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.documents import Document, Span
-from core.mentions import propose_mentions
-from core.models.chains.words import Integers, Words
-from core.parses import Parse
+from core.models.chains.word_features import Integers, Words
+from core.proposals.mentions import propose_mentions
+from core.text.parses import Parse
 
 _WIDTH_EDGES = (1, 2, 3, 4, 5, 7, 10, 15, 22)
 TRAITS = len(_WIDTH_EDGES) + 14

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import regex
 
 from core.documents import Document
-from core.lexicon import is_username
-from core.parses import Parse
+from core.text.lexicon import is_username
+from core.text.parses import Parse
 
 NOBODY = -1
 

@@ -20,8 +20,6 @@ from core.models.chains.objective import ChainObjective
 from core.models.chains.resolver import ChainResolver
 from core.models.devices import choose_device
 from core.models.encoder import check_encoder
-from core.models.fitting import Schedule, fit, training_run
-from core.models.processes import on_main, process_count
 from core.models.progress import OnProgress, Progress
 from core.models.runs import (
     CHECKPOINT,
@@ -31,7 +29,9 @@ from core.models.runs import (
     reading_run,
     write_json,
 )
-from core.parses import Parse
+from core.models.training.fitting import Schedule, fit, training_run
+from core.models.training.processes import on_main, process_count
+from core.text.parses import Parse
 
 
 def train(

@@ -8,9 +8,9 @@ import numpy as np
 
 from core.corpora.tweets import normalise
 from core.documents import Span
-from core.models.chains.words import Integers
+from core.models.chains.word_features import Integers
 from core.models.encoder import Encoder
-from core.parses import Parse, Token
+from core.text.parses import Parse, Token
 
 
 class Windows(NamedTuple):

@@ -7,7 +7,7 @@ from core.models.layers import masked_softmax, rows, weighted_sum
 from core.models.pairs.cues import CUE_VALUES, CUES
 from core.models.pairs.layers import Affinity, feed_forward, interact
 from core.models.pairs.links import one_hot
-from core.models.pairs.opinions import OPINION_FEATURES
+from core.models.pairs.opinion_features import OPINION_FEATURES
 from core.models.pairs.scene import Part, Scene
 from core.models.pairs.selection import FACTS
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import InputError
-from core.evaluation.pairs import PairCounts
+from core.evaluation.metrics.pair_metrics import PairCounts
 from core.evaluation.significance import difference, intervals
 from core.models.pairs.variants import VARIANTS
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.documents import Document
-from core.lexicon import DEMONSTRATIVES, is_hashtag, is_username, pronoun_person
-from core.parses import Parse
+from core.text.lexicon import DEMONSTRATIVES, is_hashtag, is_username, pronoun_person
+from core.text.parses import Parse
 
 Integers = NDArray[np.int64]
 

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from core.candidates import labelled_pairs
 from core.documents import SPLITS, Document, Pair, Span, Split
 from core.errors import InputError
-from core.formats.values import text_digest
+from core.formats.io.values import text_digest
 from core.models.pairs.config import PairConfig
 from core.models.pairs.variants import VARIANTS
-from core.parses import Parse
+from core.proposals.candidates import labelled_pairs
+from core.text.parses import Parse
 
 LEAST_LABELS = 5
 NO_DEV = "There are too few labels for a dev split, so the last epoch is kept and nothing is calibrated."

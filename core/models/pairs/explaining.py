@@ -7,8 +7,8 @@ from functools import cache
 from core.models.pairs.inputs import Inputs
 from core.models.pairs.network import Scores
 from core.models.pairs.selection import FACTS
-from core.parses import Parse
 from core.predictions import Explanation, PhraseWeight, WordWeight
+from core.text.parses import Parse
 
 _CONTEXT_WORDS = 30
 _DIGITS = 5

@@ -10,16 +10,16 @@ from torch import Tensor
 from core.documents import Span
 from core.knowledge.lookup import Knowledge
 from core.knowledge.phrases import Phrase
-from core.mentions import related_phrases
 from core.models.encoder import Pieces
 from core.models.pairs.cues import Integers, describe_words, pair_cues
 from core.models.pairs.datasets import Example
-from core.models.pairs.opinions import opinion_features
+from core.models.pairs.opinion_features import opinion_features
 from core.models.pairs.passages import Passage, cut_passages, head_word, piece_range
 from core.models.pairs.selection import selection_facts
 from core.models.pairs.span_vectors import Spans, padded
 from core.models.pairs.variants import Variant
-from core.parses import Parse
+from core.proposals.mentions import related_phrases
+from core.text.parses import Parse
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from torch import nn
 
 from core.knowledge.lookup import Knowledge
 from core.models.batching import packed_batches
-from core.models.checkpoints import save_tensors
 from core.models.devices import autocast, within_memory
 from core.models.encoder import Encoder
 from core.models.pairs.config import PairConfig
@@ -20,6 +19,7 @@ from core.models.pairs.links import link_features
 from core.models.pairs.network import Encoded, PairNetwork, Scores
 from core.models.pairs.phrase_reader import PhraseReader
 from core.models.pairs.variants import VARIANTS
+from core.models.training.checkpoints import save_tensors
 from core.models.word_vectors import WordVectors
 from core.predictions import Explanation
 

@@ -11,7 +11,6 @@ from core.models.batching import packed_batches
 from core.models.calibration import best_f1
 from core.models.devices import within_memory
 from core.models.encoder import Encoder
-from core.models.fitting import Objective, Validation
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import Example, implied_pairs
 from core.models.pairs.inputs import Inputs
@@ -19,6 +18,7 @@ from core.models.pairs.network import Encoded
 from core.models.pairs.neural import NeuralScorer
 from core.models.pairs.variants import VARIANTS
 from core.models.progress import OnProgress, Progress
+from core.models.training.fitting import Objective, Validation
 
 # The frozen encoder's states are kept up to this many numbers (2 GB), and worked out afresh beyond.
 _MOST_KEPT = 500_000_000

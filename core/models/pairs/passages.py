@@ -13,7 +13,7 @@ import numpy as np
 from core.documents import Pair, Span
 from core.models.encoder import Pieces
 from core.models.pairs.cues import Integers
-from core.parses import Parse
+from core.text.parses import Parse
 
 _NOMINAL = frozenset({"NOUN", "PROPN", "PRON", "NUM"})
 _ARGUMENTS = frozenset({"nsubj", "nsubjpass", "dobj", "pobj", "poss"})

@@ -9,13 +9,13 @@ from core.documents import Document, Pair, Span
 from core.evaluation.analysis.probes import PhraseEffect, Probe
 from core.knowledge.lookup import Knowledge
 from core.knowledge.phrases import Phrase
-from core.models.pairs import rules
 from core.models.pairs.datasets import Example
 from core.models.pairs.explaining import explain_pairs
 from core.models.pairs.neural import NeuralScorer, Scored
 from core.models.pairs.resolver import Resolver
-from core.parses import Parse
+from core.models.rules import resolver as rules
 from core.predictions import Prediction
+from core.text.parses import Parse
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,15 +13,15 @@ from core.errors import InputError
 from core.knowledge.lookup import Knowledge
 from core.models.calibration import Calibration
 from core.models.devices import choose_device
-from core.models.pairs import rules
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import Example
 from core.models.pairs.neural import NeuralScorer
 from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
+from core.models.rules import resolver as rules
 from core.models.runs import OUTCOME, finished_manifest, model_folder, reading_run
-from core.parses import Parse
 from core.predictions import Explanation, Prediction
+from core.text.parses import Parse
 
 TASK = "pairs"
 # How much text is scored before any of it is handed back: a second or so of work.

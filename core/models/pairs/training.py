@@ -13,13 +13,11 @@ from typing import Any
 import torch
 
 from core.documents import Document
-from core.evaluation.pairs import PairCounts, count_pairs
+from core.evaluation.metrics.pair_metrics import PairCounts, count_pairs
 from core.knowledge.lookup import Knowledge
 from core.models.calibration import Calibration, calibrate
-from core.models.checkpoints import Position
 from core.models.devices import choose_device
 from core.models.encoder import check_encoder
-from core.models.fitting import Schedule, fit, training_run
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import (
     NO_DEV,
@@ -38,11 +36,13 @@ from core.models.pairs.objective import PairObjective
 from core.models.pairs.resolver import TASK, Resolver, open_models
 from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
-from core.models.processes import on_main, process_count
 from core.models.progress import OnProgress, Progress
 from core.models.runs import CHECKPOINT, MANIFEST, OUTCOME, model_folder, write_json
+from core.models.training.checkpoints import Position
+from core.models.training.fitting import Schedule, fit, training_run
+from core.models.training.processes import on_main, process_count
 from core.models.word_vectors import check_vectors
-from core.parses import Parse
+from core.text.parses import Parse
 
 _SOURCE_TITLES = {"domain": "domain knowledge", "general": "general knowledge", "affect": "affective vectors"}
 

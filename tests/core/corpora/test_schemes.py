@@ -5,7 +5,7 @@ from core.corpora.schemes import apply_changes, find_changes
 from core.corpora.tweets import normalise
 from core.documents import Span
 from core.errors import InputError
-from core.parsing import parse_document
+from core.text.parsing import parse_document
 from tests.core.evaluation.analysis.marked import marked
 from tests.core.parsed import review, untidy_texts
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from core.evaluation.agreement import Kappa, Rating, measure_agreement
+from core.evaluation.metrics.agreement import Kappa, Rating, measure_agreement
 
 
 def agreement_of(**rows):

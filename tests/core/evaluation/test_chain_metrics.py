@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from core.evaluation.chain_matching import best_matching
-from core.evaluation.chain_metrics import TITLES, ChainCounts, count_chains
-from core.evaluation.chain_scoring import score_documents
+from core.evaluation.metrics.chain_matching import best_matching
+from core.evaluation.metrics.chain_metrics import TITLES, ChainCounts, count_chains
+from core.evaluation.metrics.chain_scoring import score_documents
 from core.formats.reading import read_documents
 
 partitions = st.dictionaries(st.integers(0, 14), st.integers(0, 5)).map(

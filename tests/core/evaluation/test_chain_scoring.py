@@ -4,8 +4,8 @@ import pytest
 
 from core.documents import Chain, Document, Pair, Span
 from core.errors import InputError
-from core.evaluation.chain_scoring import score_documents
-from core.evaluation.pairs import PairCounts
+from core.evaluation.metrics.chain_scoring import score_documents
+from core.evaluation.metrics.pair_metrics import PairCounts
 
 LAMP, CORD, IT, ITS = Span(0, 4), Span(5, 9), Span(10, 12), Span(13, 16)
 PAIRS = (Pair(LAMP, IT, 1), Pair(CORD, IT, 0), Pair(LAMP, ITS, 1), Pair(CORD, ITS))

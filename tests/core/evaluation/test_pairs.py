@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support
 
 from core.documents import Pair
-from core.evaluation.pairs import PairCounts, count_by_heads, count_pairs
+from core.evaluation.metrics.pair_metrics import PairCounts, count_by_heads, count_pairs
 from tests.core.parsed import review, span
 
 labels = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=2, max_size=12)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.evaluation.pairs import PairCounts
+from core.evaluation.metrics.pair_metrics import PairCounts
 from core.evaluation.significance import difference, intervals
 
 ROWS = np.random.default_rng(1).integers(0, 9, size=(60, 3))

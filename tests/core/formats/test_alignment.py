@@ -4,7 +4,7 @@ import pytest
 
 from core.documents import Chain, Document, Pair, Span
 from core.errors import InputError
-from core.formats.alignment import align_documents, align_response
+from core.formats.span_transfer import align_documents, align_response
 
 KEY = Document(
     "a",

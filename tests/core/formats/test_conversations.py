@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.formats import limits
+from core.formats.io import limits
 from core.formats.reading import Report, read_documents
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from core.documents import Document, Span
 from core.errors import InputError
-from core.formats import limits
+from core.formats.io import limits
 from core.formats.native import from_record, to_record
 from core.formats.reading import BadRowError, ReadOptions, preview, read_documents
 from core.formats.writing import write_documents

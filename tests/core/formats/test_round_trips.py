@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from core.documents import Adjudication, Chain, ChainAdjudication, ChainJudgement, Document, Judgement, Pair, Span, Turn
 from core.errors import InputError
-from core.formats.alignment import align_response
 from core.formats.native import from_record, to_record
 from core.formats.reading import ReadOptions, all_formats, read_documents
+from core.formats.span_transfer import align_response
 from core.formats.writing import writable_formats, write_documents
 
 FORMATS = writable_formats()

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from core.documents import Judgement, Pair, Span
 from core.errors import InputError
+from core.formats.io.rows import read_rows, read_table, table_bytes
 from core.formats.reading import ReadOptions, preview
-from core.formats.tables import read_rows, read_table, table_bytes
 
 ROWS = [
     ["Review ID", "Category", "Stars", "Review Text"],

@@ -3,7 +3,7 @@ import pytest
 from annotations.demo import read_texts
 from core.knowledge import indexed
 from core.knowledge.mining import mine_domains
-from core.parsing import parse_documents
+from core.text.parsing import parse_documents
 
 
 @pytest.fixture(scope="module")

@@ -143,6 +143,8 @@ def test_a_damaged_file_is_named(tmp_path, content):
 
 
 def test_the_web_process_can_import_knowledge_and_rules_without_a_parser():
-    modules = "core.knowledge.readers, core.candidates, core.models.pairs.rules, core.evaluation.significance"
+    modules = (
+        "core.knowledge.readers, core.proposals.candidates, core.models.rules.resolver, core.evaluation.significance"
+    )
     check = f"import sys, {modules}; assert not {{'torch', 'spacy', 'transformers'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -9,8 +9,8 @@ from core.errors import InputError
 from core.formats.reading import read_documents
 from core.knowledge.mining import MinedDomain, mine_domains
 from core.knowledge.ranking import Cutoff, RankedPhrase
-from core.knowledge.words import fold
-from core.parsing import parse_documents
+from core.text.parsing import parse_documents
+from core.text.words import fold
 from tests.core.parsed import review, untidy_texts
 
 REVIEWS = (

@@ -7,11 +7,11 @@ from scipy.special import expit
 from torch import nn
 
 from core.errors import CancelledError, CorefdeskError, SetupError
-from core.models import fitting
 from core.models.batching import packed_batches, shuffled_batches
 from core.models.calibration import best_f1, calibrate
 from core.models.devices import OutOfMemoryError, available_devices, choose_device
-from core.models.fitting import Objective, Schedule, Validation, fit
+from core.models.training import fitting
+from core.models.training.fitting import Objective, Schedule, Validation, fit
 
 SCHEDULE = Schedule(2, 2, learning_rate=0.01, head_learning_rate=0.05, weight_decay=0.0, batch_size=4, seed=0)
 

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from core.errors import CancelledError
 from core.formats.writing import write_documents
 from core.models.runs import read_manifest
-from corefdesk._cli import training
+from corefdesk._cli import training_flags
 from tests.conftest import BIN
 from tests.core.models.samples import reviews
 from tests.corefdesk.test_train import invoke
@@ -38,7 +38,7 @@ def test_two_machines_resume_a_run_and_end_as_one_process_does(tmp_path, small_e
     monkeypatch.chdir(alone)
     expected = json.loads(invoke(*command).stdout)
     monkeypatch.chdir(first)
-    monkeypatch.setattr(training, "ProgressLines", lambda: stop_in_the_second_epoch)
+    monkeypatch.setattr(training_flags, "ProgressLines", lambda: stop_in_the_second_epoch)
     with pytest.raises(CancelledError):
         invoke(*command)
 

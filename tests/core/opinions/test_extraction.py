@@ -167,7 +167,7 @@ def test_any_text_gives_opinions_inside_their_sentences_that_survive_storage(bef
 
 def test_on_real_reviews_chains_find_more_of_the_aspects_that_need_a_pronoun(data):
     from benchmarks.hu_liu import read_reviews
-    from benchmarks.opinions import count_review
+    from benchmarks.opinion_accuracy import count_review
 
     reviews = read_reviews(data / "hu-liu-reviews" / "product_reviews_1" / "Canon_G3.txt")
     documents, aspects = zip(*((d, a) for d, a in reviews if any(aspect.needs_pronoun for aspect in a)), strict=True)

@@ -8,7 +8,7 @@ from core.evaluation.analysis import chain_errors
 from core.evaluation.analysis.properties import chain_groups, mention_lengths
 from core.evaluation.analysis.results import Results
 from core.evaluation.analysis.scored import Scored
-from core.evaluation.chain_metrics import count_chains
+from core.evaluation.metrics.chain_metrics import count_chains
 from core.formats.reading import ReadOptions, read_documents
 from tests.core.evaluation.analysis.marked import marked, results, words
 

@@ -12,7 +12,7 @@ from core.evaluation.analysis.results import Example, Results, within
 from core.evaluation.analysis.scored import Scored, answers_to
 from core.evaluation.analysis.slice_scores import SliceScore, fisher_less, weak_slices
 from core.evaluation.analysis.summary import to_record
-from core.parsing import parse_document
+from core.text.parsing import parse_document
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked, results, words
 
 

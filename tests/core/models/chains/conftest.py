@@ -2,7 +2,7 @@ import pytest
 
 from core.models.chains.config import ChainConfig
 from core.models.chains.training import train
-from core.parsing import parse_documents
+from core.text.parsing import parse_documents
 from tests.core.models.samples import threads
 
 

@@ -8,9 +8,9 @@ from core.models.chains.datasets import Example, choose_splits, lessons, without
 from core.models.chains.spans import list_candidates
 from core.models.chains.speakers import NOBODY
 from core.models.chains.windows import cut_windows
-from core.models.chains.words import describe_words
+from core.models.chains.word_features import describe_words
 from core.models.encoder import Encoder
-from core.parsing import parse_document
+from core.text.parsing import parse_document
 from tests.core.evaluation.analysis.marked import marked
 from tests.core.models.samples import threads
 from tests.core.parsed import review, thread, untidy_texts

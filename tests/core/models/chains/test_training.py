@@ -7,14 +7,14 @@ from torch.overrides import TorchFunctionMode
 
 from core.documents import Document, Pair
 from core.errors import CancelledError, InputError
-from core.evaluation.chain_scoring import score_documents
+from core.evaluation.metrics.chain_scoring import score_documents
 from core.models.chains.experiments import results_table
 from core.models.chains.resolver import load_chain_resolver
 from core.models.chains.training import train
 from core.models.resolving import load_run, resolve_parsed
 from core.models.runs import read_manifest
-from core.parses import Parse
-from core.parsing import parse_document
+from core.text.parses import Parse
+from core.text.parsing import parse_document
 from tests.core.models.samples import threads
 from tests.core.parsed import review, span, thread
 

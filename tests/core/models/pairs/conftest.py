@@ -8,7 +8,7 @@ from core.knowledge.general import GeneralKnowledge, Triple
 from core.knowledge.lookup import build_knowledge
 from core.models.pairs.config import PRESETS
 from core.models.pairs.training import train
-from core.parsing import parse_documents
+from core.text.parsing import parse_documents
 from tests.core.models.samples import reviews, write_glove
 
 

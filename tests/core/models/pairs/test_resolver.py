@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.documents import Document, Pair, Span
-from core.models.labelling import label_documents
 from core.models.pairs.resolver import load_resolver
 from core.models.pairs.variants import VARIANTS
-from core.parsing import parse_document
+from core.models.predicting import label_documents
 from core.predictions import Explanation
+from core.text.parsing import parse_document
 from tests.core.parsed import review, span, thread, untidy_texts
 
 # One of each way of reading a text; the ablations only switch parts of "paper" off.

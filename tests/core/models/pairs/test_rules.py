@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.candidates import propose_pairs
 from core.documents import Chain, Pair, Span
 from core.knowledge.lookup import build_knowledge
-from core.models.pairs.rules import predict
+from core.models.rules.resolver import predict
+from core.proposals.candidates import propose_pairs
 from tests.core.parsed import review, span, thread, untidy_texts
 
 

@@ -1,0 +1,1 @@
+"""Who labels what, and with how much help."""

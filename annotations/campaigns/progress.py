@@ -1,0 +1,134 @@
+"""How far a project and each of its annotators have got."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from sqlmodel import Session, case, col, func, or_, select
+
+from annotations.campaigns.campaign import WANTED, campaign_of
+from annotations.documents.stored import in_project
+from annotations.labelling.summaries import read_tallies
+from annotations.people.rights import Member
+from annotations.storage.tables.campaigns import AssignmentRow, BookmarkRow
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.labels import JudgementRow, SummaryRow
+from annotations.storage.tables.people import AccountRow
+
+_PACE_SAMPLE = 500
+# A longer gap between two labels is a break, not work.
+_BREAK_SECONDS = 120
+_OPEN_AND_FINISHED = (col(DocumentRow.is_open), col(AssignmentRow.finished))
+
+
+@dataclass(frozen=True)
+class ProjectProgress:
+    """`passes` counts one for each person who should label a document."""
+
+    documents: int
+    came_labelled: int
+    for_labelling: int
+    passes_wanted: int
+    passes_done: int
+    domains: list[str]
+
+
+@dataclass(frozen=True)
+class PersonProgress:
+    """`pace` is pairs per minute of work, over the latest labels. `minutes_left` assumes that the work is shared."""
+
+    name: str
+    documents: int
+    pairs: int
+    pace: float | None
+    minutes_left: float | None
+
+
+def has_queue(member: Member) -> bool:
+    """Whether any document was imported to be labelled."""
+    queued = select(DocumentRow.id).filter_by(project_id=member.project_id, for_labelling=True)
+    with member.reading("annotator") as session:
+        return session.exec(queued.limit(1)).first() is not None
+
+
+def project_progress(member: Member) -> ProjectProgress:
+    sizes = read_tallies(member, "documents")["documents"]
+    with member.reading("annotator") as session:
+        ours, overlap = (
+            DocumentRow.project_id == member.project_id,
+            campaign_of(session, member.project_id).overlap_values,
+        )
+        passes = select(func.count(), func.coalesce(func.sum(WANTED), 0)).where(ours).params(overlap)
+        for_labelling, all_passes = session.exec(passes.where(col(DocumentRow.for_labelling))).one()
+        _, of_open = session.exec(passes.where(col(DocumentRow.is_open))).one()
+        finished = select(func.count()).select_from(DocumentRow).join(AssignmentRow).where(ours, *_OPEN_AND_FINISHED)
+        done_of_open = session.exec(finished.where(~col(AssignmentRow.is_check))).one()
+    return ProjectProgress(
+        documents=sizes.total(),
+        came_labelled=sum(count for (_, labelled), count in sizes.items() if labelled),
+        for_labelling=for_labelling,
+        passes_wanted=all_passes,
+        passes_done=all_passes - of_open + done_of_open,
+        domains=sorted({domain for domain, _ in sizes}),
+    )
+
+
+def everyones_progress(member: Member) -> list[PersonProgress]:
+    member.require("adjudicator")
+    return _progress(member, is_own=False)
+
+
+def own_progress(member: Member) -> PersonProgress:
+    return _progress(member, is_own=True)[0]
+
+
+def _progress(member: Member, is_own: bool) -> list[PersonProgress]:
+    """Of those who have been handed a document or have labelled one."""
+    work = read_tallies(member, "work")["work"]
+    handed = select(BookmarkRow.account_id).where(BookmarkRow.project_id == member.project_id, BookmarkRow.served > 0)
+    begun = or_(col(AccountRow.id).in_(handed), col(AccountRow.name).in_({name for name, _ in work}))
+    with member.reading("annotator") as session:
+        people = dict(
+            session.exec(select(AccountRow.id, AccountRow.name).where(begun).order_by(AccountRow.name_key)).all()
+        )
+        shown = {member.person.id: member.person.name} if is_own else people
+        left = _pairs_left(session, member.project_id, people.keys() | shown.keys())
+        paces = {key: _pace(session, member.project_id, key) for key in shown}
+    return [
+        PersonProgress(
+            name, work[name, "documents"], work[name, "pairs"], pace := paces[key], pace and left[key] / pace
+        )
+        for key, name in shown.items()
+    ]
+
+
+def _pairs_left(session: Session, project_id: int, people: set[int]) -> dict[int, int]:
+    """An equal share of the answers still wanted, but no more than the pairs that each could still be given."""
+    size, overlap = col(SummaryRow.pairs), campaign_of(session, project_id).overlap_values
+
+    def over_documents(*columns: Any) -> Any:
+        sized = (
+            select(*columns).select_from(DocumentRow).join(SummaryRow, col(SummaryRow.document_id) == DocumentRow.id)
+        )
+        return sized.where(DocumentRow.project_id == project_id)
+
+    totals = over_documents(func.sum(size), func.sum(size * WANTED)).where(col(DocumentRow.is_open))
+    pairs, answers = (int(total or 0) for total in session.exec(totals, params=overlap).one())
+    counted = case((col(AssignmentRow.is_check), 0), else_=size)
+    finished = over_documents(AssignmentRow.account_id, func.sum(size), func.sum(counted))
+    finished = finished.join(AssignmentRow, col(AssignmentRow.document_id) == DocumentRow.id).where(*_OPEN_AND_FINISHED)
+    rows = session.exec(finished.group_by(AssignmentRow.account_id)).all()
+    had = {key: int(theirs) for key, theirs, _ in rows}
+    answers -= sum(int(given) for *_, given in rows)
+    return {key: min(math.ceil(answers / len(people)), pairs - had.get(key, 0)) for key in people}
+
+
+def _pace(session: Session, project_id: int, account_id: int) -> float | None:
+    latest = select(JudgementRow.created, JudgementRow.pair_id).join(DocumentRow).order_by(col(JudgementRow.id).desc())
+    theirs = (in_project(project_id), JudgementRow.account_id == account_id)
+    rows = session.exec(latest.where(*theirs).limit(_PACE_SAMPLE)).all()
+    steps = [(later - earlier, pair_id) for (later, pair_id), (earlier, _) in pairwise(rows)]
+    worked = [(seconds, pair_id) for seconds, pair_id in steps if 0 <= seconds < _BREAK_SECONDS]
+    seconds, pairs = sum(seconds for seconds, _ in worked), sum(pair_id is not None for _, pair_id in worked)
+    return 60 * pairs / seconds if pairs >= 5 and seconds >= 1 else None

@@ -1,0 +1,1 @@
+"""A project's documents: in, out, and their splits."""

@@ -1,0 +1,123 @@
+"""Bringing a project's gold chains into line with the OntoNotes scheme.
+
+Each change is stored as a decision, so the imported chains and everyone's labels stay, and the step can be undone.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+from sqlmodel import Session, col, func, select
+
+from annotations.campaigns.campaign import campaign_of
+from annotations.documents.stored import (
+    StoredDocument,
+    batches,
+    documents_by_id,
+    ids_in_project,
+    in_project,
+    stored_parse,
+)
+from annotations.labelling.adjudication import record_decision
+from annotations.labelling.gold import derive_gold, gold_document
+from annotations.labelling.gold_counts import chain_document_ids
+from annotations.labelling.summaries import refresh_summaries
+from annotations.people.rights import Member
+from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.labels import AdjudicationRow
+from core.corpora.schemes import Change, apply_changes, find_changes
+from core.documents import Document
+from core.labels.links import labels_from_chains
+
+# The step knows its own decisions by these reasons, so they are part of the stored format.
+_ALIGNED = "Aligned with the OntoNotes scheme."
+_UNDONE = "The alignment with the OntoNotes scheme was undone."
+# Few at a time, so that annotators never wait long.
+_WRITTEN_AT_ONCE = 10
+
+
+class Proposal(NamedTuple):
+    """`document` has only the text and the turns."""
+
+    document_id: int
+    document: Document
+    change: Change
+
+
+def preview_alignment(
+    member: Member, corpora: Collection[str], rules: Collection[str], on_progress: Callable[[float], object]
+) -> list[Proposal]:
+    ids = chain_document_ids(member, corpora)
+    found = []
+    with member.reading("adjudicator") as session:
+        for number, (stored, gold) in enumerate(_with_gold(session, member, ids)):
+            if number % (1 + len(ids) // 100) == 0:
+                on_progress(number / len(ids))
+            bare = Document(gold.id, gold.text, turns=gold.turns)
+            changes = find_changes(gold, stored_parse(session, stored.id, gold), rules)
+            found += [Proposal(stored.id, bare, change) for change in changes]
+    return found
+
+
+def align(member: Member, rules: Collection[str], chosen: Sequence[Proposal]) -> int:
+    """Makes those of the changes that today's gold still calls for. Returns how many that was."""
+    wanted, made = {(proposal.document_id, proposal.change) for proposal in chosen}, 0
+    member.require("adjudicator")
+    for ids in batches(sorted({key for key, _ in wanted}), _WRITTEN_AT_ONCE):
+        with member.writing("adjudicator") as session:
+            for stored, gold in list(_with_gold(session, member, ids_in_project(session, member.project_id, ids))):
+                parse = stored_parse(session, stored.id, gold)
+                if changes := [own for own in find_changes(gold, parse, rules) if (stored.id, own) in wanted]:
+                    chains = apply_changes(gold.chains or (), changes)
+                    spans = [pair.spans for pair in gold.pairs]
+                    before, after = (labels_from_chains(own, spans, parse) for own in (gold.chains or (), chains))
+                    each = zip(gold.pairs, before, after, strict=True)
+                    labels = {pair.spans: new for pair, old, new in each if new != old and pair.label is not None}
+                    record_decision(session, member, stored, _ALIGNED, labels, chains)
+                    made += len(changes)
+    refresh_summaries(member)
+    return made
+
+
+def aligned_documents(member: Member) -> list[int]:
+    """Those whose latest decision on chains is an alignment."""
+    on_chains = col(AdjudicationRow.pair_id).is_(None)
+    latest = select(func.max(AdjudicationRow.id)).where(on_chains).group_by(col(AdjudicationRow.document_id))
+    ours = select(DocumentRow.id).join(AdjudicationRow).where(in_project(member.project_id))
+    with member.reading("adjudicator") as session:
+        return sorted(session.exec(ours.where(col(AdjudicationRow.id).in_(latest), AdjudicationRow.reason == _ALIGNED)))
+
+
+def undo_alignment(member: Member) -> int:
+    """Returns the number of documents that got their gold back. One that was labelled or decided since is left."""
+    undone = 0
+    for ids in batches(aligned_documents(member), _WRITTEN_AT_ONCE):
+        with member.writing("adjudicator") as session:
+            for stored in list(documents_by_id(session, ids)):
+                now, before = derive_gold(stored.document), derive_gold(_unaligned(stored.document))
+                if now.chain_status == "adjudicated" and before.chains is not None:
+                    labels = {at: state.label for at, state in before.pairs.items() if state.label is not None}
+                    changed = {at: label for at, label in labels.items() if label != now.pairs[at].label}
+                    record_decision(session, member, stored, _UNDONE, changed, before.chains)
+                    undone += 1
+    refresh_summaries(member)
+    return undone
+
+
+def _with_gold(session: Session, member: Member, ids: Sequence[int]) -> Iterator[tuple[StoredDocument, Document]]:
+    needs_review = campaign_of(session, member.project_id).needs_review
+    for batch in batches(ids):
+        for stored in documents_by_id(session, batch):
+            yield stored, gold_document(stored, needs_review)
+
+
+def _unaligned(document: Document) -> Document:
+    """Without the decisions that this step has made since anyone else decided on its chains."""
+    ours = takewhile(lambda made: made.reason in (_ALIGNED, _UNDONE), reversed(document.chain_adjudications))
+    times = {made.time for made in ours}
+    return replace(
+        document,
+        adjudications=tuple(made for made in document.adjudications if made.time not in times),
+        chain_adjudications=tuple(made for made in document.chain_adjudications if made.time not in times),
+    )

@@ -1,0 +1,183 @@
+"""Stored documents, read back with their pairs and everyone's judgements. Callers have checked the right to."""
+
+from collections import defaultdict, namedtuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from sqlalchemy import ColumnElement, bindparam
+from sqlmodel import Session, col, exists, or_, select
+
+from annotations.storage.tables.documents import DocumentRow, ParseRow
+from annotations.storage.tables.labels import AdjudicationRow, JudgementRow, PairRow
+from annotations.storage.tables.people import AccountRow
+from core.documents import (
+    Adjudication,
+    Answer,
+    Chain,
+    ChainAdjudication,
+    ChainJudgement,
+    Document,
+    Judgement,
+    Pair,
+    Span,
+    Split,
+)
+from core.errors import InputError
+from core.formats.io.decoding import storable
+from core.formats.native import chain_from_record, from_record
+from core.text.parses import Parse
+
+Spans = tuple[Span, Span]
+
+_BATCH = 200
+_Item = TypeVar("_Item")
+
+WAS_JUDGED = or_(
+    exists().where(col(JudgementRow.document_id) == DocumentRow.id),
+    exists().where(col(AdjudicationRow.document_id) == DocumentRow.id),
+)
+HAS_LABELS = or_(col(DocumentRow.came_labelled), WAS_JUDGED)
+
+
+@dataclass(frozen=True)
+class StoredDocument:
+    """`document` has every stored pair, with its imported label, and the histories. `imported` has neither added."""
+
+    id: int
+    split: Split
+    imported: Document
+    document: Document
+    pair_ids: Mapping[Spans, int]
+
+
+def in_project(project_id: Any) -> ColumnElement[bool]:
+    """For a query about few documents. The addition keeps SQLite from starting at all of the project's."""
+    return col(DocumentRow.project_id) + 0 == project_id
+
+
+def iso_time(seconds: float) -> str:
+    """One fixed width and zone, so that these strings sort as the times do."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds")
+
+
+def stored_documents(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> Iterator[StoredDocument]:
+    """In import order, a batch at a time."""
+    for ids in batches(document_ids(session, project_id, *conditions)):
+        yield from documents_by_id(session, ids)
+
+
+def document_ids(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> list[int]:
+    return sorted(session.exec(select(DocumentRow.id).where(DocumentRow.project_id == project_id, *conditions)))
+
+
+def ids_in_project(session: Session, project_id: int, ids: Iterable[int]) -> list[int]:
+    """Those of them that are the project's, in import order."""
+    owners = select(DocumentRow.id, DocumentRow.project_id)
+    found = (session.exec(owners.where(col(DocumentRow.id).in_(batch))) for batch in batches(list(ids)))
+    return sorted({key for rows in found for key, owner in rows if owner == project_id})
+
+
+def named_ids(session: Session, project_id: int, names: Iterable[str]) -> dict[str, int]:
+    """Raises InputError for a name that the project does not have."""
+    wanted = list(dict.fromkeys(map(storable, names)))
+    ours = select(DocumentRow.name, DocumentRow.id).where(DocumentRow.project_id == project_id)
+    found: dict[str, int] = {}
+    for batch in batches(wanted):
+        found.update(session.exec(ours.where(col(DocumentRow.name).in_(batch))).all())
+    if missing := [name for name in wanted if name not in found]:
+        raise InputError(f"This project has no document {missing[0]!r}. Give ids as they were imported.")
+    return found
+
+
+def batches(items: Sequence[_Item], size: int = _BATCH) -> Iterator[Sequence[_Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def stored_document(session: Session, project_id: int, document_id: int) -> StoredDocument:
+    found = next(documents_by_id(session, ids_in_project(session, project_id, [document_id])), None)
+    if found is None:
+        raise InputError("That document is not in this project.")
+    return found
+
+
+def stored_parse(session: Session, document_id: int, document: Document) -> Parse:
+    record = session.exec(select(ParseRow.record).where(ParseRow.document_id == document_id)).one()
+    return Parse.from_record(document.text, record)
+
+
+def pair_spans(row: Any) -> Spans:
+    """Of a plain row of the pair table."""
+    return Span(row.mention_start, row.mention_end), Span(row.anaphor_start, row.anaphor_end)
+
+
+def read_chains(records: Sequence[dict[str, Any]], text: str) -> tuple[Chain, ...]:
+    return tuple(chain_from_record(record, text) for record in records)
+
+
+def documents_by_id(session: Session, ids: Sequence[int]) -> Iterator[StoredDocument]:
+    """One batch, whatever its project. Ids of deleted documents are passed over."""
+    pairs = _by_document(session, PairRow, ids)
+    judgements = _by_document(session, JudgementRow, ids)
+    adjudications = _by_document(session, AdjudicationRow, ids)
+    authors = {row.account_id for rows in (*judgements.values(), *adjudications.values()) for row in rows}
+    names = dict(session.exec(select(AccountRow.id, AccountRow.name).where(col(AccountRow.id).in_(authors))).all())
+    query = select(DocumentRow.id, DocumentRow.split, DocumentRow.record).where(col(DocumentRow.id).in_(ids))
+    for key, split, record in session.exec(query.order_by(col(DocumentRow.id))).all():
+        imported = from_record(record)
+        given = {pair.spans: pair for pair in imported.pairs}
+        spans = {row.id: pair_spans(row) for row in pairs[key]}
+        document = replace(
+            imported,
+            pairs=tuple(
+                replace(given.get(spans[row.id]) or Pair(*spans[row.id]), label=row.label) for row in pairs[key]
+            ),
+            **_judgements(judgements[key], names, spans, imported.text),
+            **_adjudications(adjudications[key], names, spans, imported.text),
+        )
+        yield StoredDocument(key, cast(Split, split), imported, document, {at: pair for pair, at in spans.items()})
+
+
+def _by_document(session: Session, model: Any, ids: Sequence[int]) -> dict[int, list[Any]]:
+    """Named tuples, oldest first: they load, and give up their fields, several times faster than model objects."""
+    query, as_tuple = _reader(model)
+    found = defaultdict(list)
+    for row in map(as_tuple, session.connection().execute(query, {"ids": ids}).all()):
+        found[row.document_id].append(row)
+    return found
+
+
+@cache
+def _reader(model: Any) -> tuple[Any, Callable[[Any], Any]]:
+    table = model.__table__
+    query = table.select().where(table.c.document_id.in_(bindparam("ids", expanding=True))).order_by(table.c.id)
+    return query, namedtuple("Row", table.columns.keys())._make  # type: ignore[attr-defined]
+
+
+def _judgements(rows: list[Any], names: Mapping[int, str], spans: Mapping[int, Spans], text: str) -> dict[str, Any]:
+    answers, edits = [], []
+    for row in rows:
+        who, when = names[row.account_id], iso_time(row.created)
+        if row.pair_id is None:
+            edits.append(
+                ChainJudgement(who, read_chains(row.chains, text), row.finished, row.hinted, when, row.is_check)
+            )
+        else:
+            answer = cast(Answer, row.answer)
+            answers.append(
+                Judgement(who, *spans[row.pair_id], answer, row.note, row.hinted, when, row.basis, row.is_check)
+            )
+    return {"judgements": tuple(answers), "chain_judgements": tuple(edits)}
+
+
+def _adjudications(rows: list[Any], names: Mapping[int, str], spans: Mapping[int, Spans], text: str) -> dict[str, Any]:
+    labels, chains = [], []
+    for row in rows:
+        who, when = names[row.account_id], iso_time(row.created)
+        if row.pair_id is None:
+            chains.append(ChainAdjudication(who, read_chains(row.chains, text), row.reason, when))
+        else:
+            labels.append(Adjudication(who, *spans[row.pair_id], row.label, row.reason, when))
+    return {"adjudications": tuple(labels), "chain_adjudications": tuple(chains)}

@@ -1,0 +1,1 @@
+"""Asking for runs, and reading finished ones."""

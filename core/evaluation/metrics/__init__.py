@@ -1,0 +1,1 @@
+"""Scores and agreement, as counts that add over documents."""

@@ -1,0 +1,1 @@
+"""Corpora, and the files of other labelling tools."""

@@ -1,0 +1,1 @@
+"""Tables of documents, pairs and ratings."""

@@ -1,0 +1,1 @@
+"""People's labellings, gold, and the differences between them."""

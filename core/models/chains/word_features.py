@@ -1,0 +1,130 @@
+"""What the parse and the turns say of each word, as arrays."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.documents import Document
+from core.models.chains.speakers import NOBODY, Voices, find_voices, letters
+from core.text.lexicon import is_hashtag, is_username, pronoun_person
+from core.text.parses import Parse
+from core.text.words import fold, word_set
+
+Integers = NDArray[np.int64]
+
+# Tags are hashed into this many rows, so that any spaCy pipeline's will do and no vocabulary is stored.
+TAG_ROWS = 4096
+
+_EMPTY_WORDS = word_set("the a an this that these those 's ’s ' ’")
+
+
+class Kind(IntEnum):
+    """What sort of mention a word makes when it is the head."""
+
+    SPEAKER = 0
+    WE = 1
+    YOU = 2
+    HE = 3
+    SHE = 4
+    IT = 5
+    THEY = 6
+    THIS = 7
+    USERNAME = 8
+    HASHTAG = 9
+    PERSON = 10
+    NAME = 11
+    NOUN = 12
+    NOUNS = 13
+    VERB = 14
+    OTHER = 15
+
+
+_PRONOUNS = {
+    word: kind
+    for kind, words in {
+        Kind.SPEAKER: "i me my mine myself im ive",
+        Kind.WE: "we us our ours ourselves",
+        Kind.HE: "he him his himself",
+        Kind.SHE: "she her hers herself",
+        Kind.IT: "it its itself",
+        Kind.THEY: "they them their theirs themselves themself em 'em",
+        Kind.THIS: "this that these those",
+    }.items()
+    for word in words.split()
+}
+
+
+class Words(NamedTuple):
+    """Each array is [words] unless it says otherwise. `keys` are the letters that count when two strings are compared.
+
+    `lemma` numbers the distinct lemmas from 0. `participant` is who takes part in the talk and is named by the word.
+    """
+
+    keys: list[str]
+    tags: Integers  # [words, tags]
+    kind: Integers
+    lemma: Integers
+    sentence: Integers
+    participant: Integers
+    voices: Voices
+
+
+def describe_words(document: Document, parse: Parse) -> Words:
+    texts = [parse.word(index) for index in range(len(parse.tokens))]
+    voices = find_voices(document, parse)
+    kinds = [_kind(text, token.pos, token.tag, token.entity) for text, token in zip(texts, parse.tokens, strict=True)]
+    lemmas = numbered(fold(t.lemma if t.pos == "VERB" else text) for text, t in zip(texts, parse.tokens, strict=True))
+    participants = [
+        _participant(text, kind, voices, index) for index, (text, kind) in enumerate(zip(texts, kinds, strict=True))
+    ]
+    in_all, so_far = Counter(lemmas), Counter[int]()
+    tags = []
+    for index, (token, lemma) in enumerate(zip(parse.tokens, lemmas, strict=True)):
+        own = (
+            token.tag,
+            token.dep,
+            token.entity,
+            kinds[index].name,
+            (min(so_far[lemma], 3), min(in_all[lemma] - so_far[lemma] - 1, 3)),
+            (voices.opens_turn[index], participants[index] != NOBODY, voices.speaker[index] != NOBODY),
+        )
+        tags.append([zlib.crc32(f"{column} {tag}".encode()) % TAG_ROWS for column, tag in enumerate(own)])
+        so_far[lemma] += 1
+    keys = ["" if text.lower() in _EMPTY_WORDS else letters(text) for text in texts]
+    sentences = [token.sentence for token in parse.tokens]
+    return Words(
+        keys, np.array(tags), np.array(kinds), np.array(lemmas), np.array(sentences), np.array(participants), voices
+    )
+
+
+def numbered(values: Iterable[str]) -> list[int]:
+    """Equal values get equal numbers."""
+    numbers: dict[str, int] = {}
+    return [numbers.setdefault(value, len(numbers)) for value in values]
+
+
+def _kind(text: str, pos: str, tag: str, entity: str) -> Kind:
+    if pronoun_person(text) == 2:
+        return Kind.YOU
+    if text != "US" and text.lower() in _PRONOUNS:
+        return _PRONOUNS[text.lower()]
+    if text[0] in "@#" and (is_username(text) or is_hashtag(text)):
+        return Kind.USERNAME if text[0] == "@" else Kind.HASHTAG
+    if pos == "PROPN":
+        return Kind.PERSON if entity.endswith("PERSON") else Kind.NAME
+    if pos == "NOUN":
+        return Kind.NOUNS if tag == "NNS" else Kind.NOUN
+    return Kind.VERB if pos in ("VERB", "AUX") else Kind.OTHER
+
+
+def _participant(text: str, kind: Kind, voices: Voices, index: int) -> int:
+    if kind in (Kind.SPEAKER, Kind.WE):
+        return voices.speaker[index]
+    if kind is Kind.YOU:
+        return voices.addressee[index]
+    return voices.named(text, whole=kind is Kind.USERNAME) if Kind.USERNAME <= kind <= Kind.NAME else NOBODY

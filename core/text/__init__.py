@@ -1,0 +1,1 @@
+"""Cleaning, parsing, head words and the English lexicon."""

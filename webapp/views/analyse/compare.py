@@ -1,0 +1,65 @@
+"""Compare: runs side by side, on the documents that all of them were scored on."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from annotations.analysis.saved_slices import saved_slices
+from annotations.people.rights import Member
+from annotations.runs.finished import list_runs
+from core.evaluation.analysis.comparison import score_table
+from core.evaluation.analysis.summary import changes, table_5
+from webapp.components.figures import show_table
+from webapp.components.text import notice, quiet
+from webapp.navigation import empty_state
+from webapp.views.analyse.examples import Source
+from webapp.views.analyse.report import export_analysis
+from webapp.views.analyse.sources import chain_origin, choose_sources, has_chains
+from webapp.views.analyse.thresholds import show_thresholds
+
+
+def render(member: Member) -> None:
+    runs = {run.id: run for run in list_runs(member)}
+    if len(runs) < 2:
+        empty_state("Comparing takes two runs. Train a model, or import another system's predictions.", go_to="Train")
+        return
+    first, second = st.columns([3, 2])
+    chosen = first.multiselect("Runs", runs, sorted(runs)[-2:], lambda key: runs[key].title)
+    if len(chosen) < 2:
+        notice("Choose two or more runs. The first is the baseline.")
+        return
+    with second:
+        sources = choose_sources(member, [runs[key] for key in chosen])
+    if not sources:
+        return
+    quiet(
+        f"On the {len(sources[0].results.documents):,} documents that these runs share, against the gold that run "
+        f"{chosen[0]} was scored with. Click a figure for its examples."
+    )
+    views = {
+        "Changes": _changes,
+        "Mentions and chains": _table_5,
+        "Threshold": show_thresholds,
+        "Export": export_analysis,
+    }
+    views[st.segmented_control("View", views, default="Changes", required=True, label_visibility="collapsed")](sources)
+
+
+def _changes(sources: Sequence[Source]) -> None:
+    runs = [source.results for source in sources]
+    show_table(sources, score_table(runs))
+    if runs[0].with_chains:
+        quiet(chain_origin([source.run for source in sources]))
+    if len(runs) > 2:
+        notice("Choose exactly two runs for a paired test, and to see what was fixed and what broke.")
+        return
+    tables = changes(runs[0], runs[1], saved_slices(sources[0].member))
+    for column, table in zip(st.columns(2, gap="large"), tables, strict=False):
+        with column:
+            show_table(sources, table)
+
+
+def _table_5(sources: Sequence[Source]) -> None:
+    if has_chains(sources):
+        for table in table_5([source.results for source in sources]):
+            show_table(sources, table)

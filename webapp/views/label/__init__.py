@@ -1,0 +1,1 @@
+"""The pages for labelling and for running a campaign."""

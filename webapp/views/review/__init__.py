@@ -1,0 +1,1 @@
+"""The pages that compare and settle labels."""
