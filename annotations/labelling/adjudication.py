@@ -18,6 +18,7 @@ from annotations.documents.stored import (
     stored_document,
     stored_parse,
 )
+from annotations.documents.stored import document_ids as stored_ids
 from annotations.labelling.case import Case, read_cases
 from annotations.labelling.gold import entities
 from annotations.labelling.judgements import checked_chains

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from core.corpora.disjoint_sets import DisjointSets
 from core.documents import SPLITS, Document, Split
-from core.formats.values import text_digest
+from core.formats.io.values import text_digest
 
 
 def assign_split(document: Document) -> Split:
