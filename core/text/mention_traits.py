@@ -100,10 +100,10 @@ class Topics:
 
 def describe(document: Document, parse: Parse, span: Span) -> Traits:
     turn = max(bisect_right(document.turns, span.start, key=_start) - 1, 0)
-    head = nominal_head(parse, span)
+    head = parse.head(span)
     if head is None:
         return Traits(span, Form.INDEFINITE, -1, "", "", frozenset(), "", False, False, None, False, False, 0, turn)
-    text, token, inside = span.of(parse.text), parse.tokens[head], parse.indices(span)
+    text, token, inside = parse.phrase(span), parse.tokens[head], parse.indices(span)
     form = _form(parse, span, head)
     word = text.lower() if form is Form.PRONOUN else parse.word(head).lower()
     key = word if form is Form.PRONOUN else fold(token.lemma if token.pos == "NOUN" else word)
@@ -141,25 +141,16 @@ def opens_reply(document: Document, parse: Parse, mention: Traits) -> bool:
     return index < 0 or parse.tokens[index].start < start
 
 
-def nominal_head(parse: Parse, span: Span) -> int | None:
-    """The head in the tree, unless a misparse made that a verb or preposition: then the first noun phrase's noun."""
-    head = parse.head(span)
-    if head is None or parse.tokens[head].pos not in ("VERB", "AUX", "ADP", "PART"):
-        return head
-    inside = parse.indices(span)
-    nouns = [index for index in inside if parse.tokens[index].pos in ("NOUN", "PROPN")]
-    ends = [index for index in nouns if index + 1 not in nouns]
-    pronouns = [index for index in inside if parse.tokens[index].tag == "PRP"]  # "it's" written for "its"
-    return (ends or pronouns or [head])[0]
+nominal_head = Parse.head
 
 
 def is_verb(parse: Parse, span: Span) -> bool:
-    head = nominal_head(parse, span)
+    head = parse.head(span)
     return head is not None and parse.tokens[head].pos == "VERB" and _form(parse, span, head) is Form.INDEFINITE
 
 
 def _form(parse: Parse, span: Span, head: int) -> Form:
-    text = span.of(parse.text)
+    text = parse.phrase(span)
     for form, matches in ((Form.PRONOUN, is_pronoun), (Form.HASHTAG, is_hashtag), (Form.USERNAME, is_username)):
         if matches(text):
             return form

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from core.documents import Span
+from core.text.cleaning import CleanView, clean, clean_word
 
 
 class Token(NamedTuple):
@@ -25,15 +26,35 @@ class Token(NamedTuple):
 
 @dataclass(frozen=True)
 class Parse:
-    """Tokens in text order, none of them white space. `chunks` are the base noun phrases."""
+    """Tokens in text order, none of them white space. `chunks` are the base noun phrases.
+
+    Offsets count in `text`, which is as typed. Words are those of its cleaned view.
+    """
 
     text: str
     tokens: tuple[Token, ...]
     chunks: tuple[Span, ...]
 
     def word(self, index: int) -> str:
-        token = self.tokens[index]
-        return self.text[token.start : token.end]
+        return self.words[index]
+
+    def phrase(self, span: Span) -> str:
+        """A span's text as the parser read it."""
+        return self.view.place(span).of(self.view.text)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        typed = (self.text[token.start : token.end] for token in self.tokens)
+        return tuple(typed if self.view.text == self.text else (w if w.isalnum() else clean_word(w) for w in typed))
+
+    @cached_property
+    def view(self) -> CleanView:
+        return clean(self.text)
+
+    @cached_property
+    def places(self) -> tuple[Span, ...]:
+        """Where each token stands in the view's text."""
+        return tuple(self.view.place((token.start, token.end)) for token in self.tokens)
 
     def indices(self, span: Span) -> range:
         """The tokens that overlap a span, which need not lie on token boundaries."""
@@ -46,18 +67,27 @@ class Parse:
         return steps
 
     def head(self, span: Span) -> int | None:
-        """The span's highest word in the tree; None for a span of white space."""
+        """The span's highest word in the tree; None for a span of white space.
+
+        Where a misparse made that a verb or preposition, the head is the first noun phrase's noun.
+        """
         inside = self.indices(span)
         words = [index for index in inside if self.tokens[index].pos != "PUNCT"] or list(inside)
-        return min(words, key=lambda index: (self.depth(index), -index), default=None)
+        highest = min(words, key=lambda index: (self.depth(index), -index), default=None)
+        if highest is None or self.tokens[highest].pos not in ("VERB", "AUX", "ADP", "PART"):
+            return highest
+        nouns = {index for index in inside if self.tokens[index].pos in ("NOUN", "PROPN")}
+        ends = sorted(index for index in nouns if index + 1 not in nouns)
+        pronouns = [index for index in inside if self.tokens[index].tag == "PRP"]  # "it's" written for "its"
+        return (ends or pronouns or [highest])[0]
 
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
-        found: list[list[int]] = [[] for _ in self.tokens]
+        dependants: list[list[int]] = [[] for _ in self.tokens]
         for index, token in enumerate(self.tokens):
             if token.head != index:
-                found[token.head].append(index)
-        return tuple(map(tuple, found))
+                dependants[token.head].append(index)
+        return tuple(map(tuple, dependants))
 
     @cached_property
     def sentences(self) -> tuple[range, ...]:

@@ -1,9 +1,10 @@
-"""Parsing documents with spaCy. Importing this module loads spaCy and torch."""
+"""Parsing the cleaned view of documents with spaCy. Importing this module loads spaCy and torch."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import regex
 import spacy
@@ -12,6 +13,7 @@ from spacy.tokens import Doc
 
 from core.documents import Document, Span
 from core.errors import SetupError
+from core.text.cleaning import CleanView, clean, clean_word
 from core.text.lexicon import EMOJI, HASHTAG, LINK, USERNAME
 from core.text.parses import Parse, Token
 from core.text.pipeline import require_pipeline
@@ -56,46 +58,63 @@ def parse_document(document: Document) -> Parse:
     return next(parse_documents([document]))
 
 
-def _tokenise(pipeline: Language, document: Document) -> list[tuple[Span, str]]:
-    """Each token with spaCy's normal form ("ca" is "can"), which is empty where spaCy did not cut the token."""
-    if document.tokens is not None:
-        return [(span, "") for span in document.tokens if span.of(document.text).strip()]
-    whole = {Span(*match.span()) for match in _WHOLE.finditer(document.text)}
-    cuts = {0, len(document.text)}.union(*whole, *(turn.span for turn in document.turns))
-    tokens = []
+class _Word(NamedTuple):
+    """`span` is in the text as typed. `norm` is spaCy's ("ca" is "can"), empty where spaCy did not cut the word."""
+
+    span: Span
+    text: str
+    norm: str
+    spaced: bool
+
+
+def _tokenise(pipeline: Language, document: Document, view: CleanView) -> list[_Word]:
+    whole = {Span(*match.span()) for match in _WHOLE.finditer(view.text)}
+    cuts = {0, len(view.text)}.union(*whole, *(view.place(turn.span) for turn in document.turns))
+    places: list[tuple[int, int, str]] = []
     for part in map(Span._make, pairwise(sorted(cuts))):
         if part in whole:
-            tokens.append((part, ""))
+            places.append((*part, ""))
             continue
-        for token in pipeline.tokenizer(part.of(document.text)):
+        for token in pipeline.tokenizer(part.of(view.text)):
             if not token.is_space:
-                tokens.append((Span(part.start + token.idx, part.start + token.idx + len(token)), token.norm_))
-    return tokens
+                start = part.start + token.idx
+                places.append((start, start + len(token), token.norm_))
+    starts = {start for start, _, _ in places}
+    return [
+        _Word(view.source((start, end)), view.text[start:end], norm, end not in starts) for start, end, norm in places
+    ]
+
+
+def _corpus_words(text: str, tokens: Iterable[Span]) -> list[_Word]:
+    spans = [span for span in tokens if span.of(text).strip()]
+    starts = {span.start for span in spans}
+    return [_Word(span, clean_word(span.of(text)), "", span.end not in starts) for span in spans]
 
 
 def _pieces(pipeline: Language, document: Document) -> Iterator[tuple[Doc, list[Span]]]:
     """At least one piece, so that a document without tokens still gets its parse."""
-    tokens = _tokenise(pipeline, document)
-    spans = [span for span, _ in tokens]
-    starts = [span.start for span in spans]
-    words = [span.of(document.text) for span in spans]
-    own = None if document.sentences is None else {bisect_left(starts, span.start) for span in document.sentences}
+    view = clean(document.text)
+    tokens = document.tokens
+    words = _tokenise(pipeline, document, view) if tokens is None else _corpus_words(document.text, tokens)
+    starts = [word.span.start for word in words]
+    given = None if document.sentences is None else {bisect_left(starts, span.start) for span in document.sentences}
     breaks = [turn.start for turn in document.turns]
-    if own is None:
-        breaks += [match.end() for match in _BLANK_LINE.finditer(document.text)]
-    edges = sorted({0, len(spans), *(bisect_left(starts, offset) for offset in breaks)})
-    for first, last in [cut for edge in pairwise(edges) for cut in _cut(words, own, *edge)] or [(0, 0)]:
+    if given is None:
+        breaks += [view.source(match.span()).end for match in _BLANK_LINE.finditer(view.text)]
+    edges = sorted({0, len(words), *(bisect_left(starts, offset) for offset in breaks)})
+    texts = [word.text for word in words]
+    for first, last in [cut for edge in pairwise(edges) for cut in _cut(texts, given, *edge)] or [(0, 0)]:
         inside = range(first, last)
         doc = Doc(
             pipeline.vocab,
-            words=words[first:last],
-            spaces=[index + 1 == last or spans[index].end < starts[index + 1] for index in inside],
-            sent_starts=None if own is None else [index == first or index in own for index in inside],
+            words=texts[first:last],
+            spaces=[index + 1 == last or words[index].spaced for index in inside],
+            sent_starts=None if given is None else [index == first or index in given for index in inside],
         )
-        for token, (_, norm) in zip(doc, tokens[first:last], strict=True):
-            if norm:
-                token.norm_ = norm
-        yield doc, spans[first:last]
+        for token, word in zip(doc, words[first:last], strict=True):
+            if word.norm:
+                token.norm_ = word.norm
+        yield doc, [word.span for word in words[first:last]]
 
 
 def _cut(words: list[str], sentence_starts: set[int] | None, first: int, last: int) -> Iterator[tuple[int, int]]:

@@ -30,15 +30,15 @@ def find_pipeline(name: str = PIPELINE) -> str | None:
         )
     if _is_package(name):
         return name
-    return str(_own_folder(name)) if (_own_folder(name) / "config.cfg").is_file() else None
+    return str(_installed_folder(name)) if (_installed_folder(name) / "config.cfg").is_file() else None
 
 
 def require_pipeline(name: str = PIPELINE) -> str:
-    found = find_pipeline(name)
-    if found is None:
+    source = find_pipeline(name)
+    if source is None:
         option = "" if name == PIPELINE else f" --pipeline {name}"
         raise SetupError(f"spaCy's English pipeline {name} is not installed. Run `corefdesk setup{option}`.")
-    return found
+    return source
 
 
 def install_pipeline(name: str, say: Callable[[str], None]) -> str:
@@ -50,14 +50,14 @@ def install_pipeline(name: str, say: Callable[[str], None]) -> str:
                 fetch(name)
             except (OSError, subprocess.SubprocessError) as error:
                 say(f"That did not work: {_last_words(error)}")
-    found = find_pipeline(name)
-    if found is None:
+    source = find_pipeline(name)
+    if source is None:
         raise SetupError(
             f"Could not get spaCy's English pipeline {name}. Do one of these and run set-up again: connect to the "
             "internet (spaCy downloads from github.com), install micromamba, or copy the pipeline's folder from "
             "another machine and name it in COREFDESK_SPACY_MODEL."
         )
-    return found
+    return source
 
 
 def _is_package(name: str) -> bool:
@@ -65,7 +65,7 @@ def _is_package(name: str) -> bool:
     return name.isidentifier() and importlib.util.find_spec(name) is not None
 
 
-def _own_folder(name: str) -> Path:
+def _installed_folder(name: str) -> Path:
     return Path(sys.prefix) / "share" / "corefdesk" / name
 
 
@@ -81,7 +81,7 @@ def _from_conda_forge(name: str) -> None:
     micromamba = shutil.which("micromamba")
     if micromamba is None:
         raise FileNotFoundError("micromamba is not installed")
-    target = _own_folder(name)
+    target = _installed_folder(name)
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         prefix = Path(scratch) / "prefix"
