@@ -2,6 +2,7 @@
 
 import importlib
 from functools import partial
+from itertools import groupby
 
 import streamlit as st
 
@@ -9,9 +10,11 @@ from annotations.people.rights import Member, Person
 from annotations.projects import Project, list_projects
 from core.errors import CorefdeskError
 from webapp import server
-from webapp.components.browser import add_styles
+from webapp.components import address
+from webapp.components.browser import add_styles, mount
+from webapp.components.buttons import outcomes_of_vanished_buttons
 from webapp.components.text import notice, show_outcome
-from webapp.navigation import PAGES, empty_state, streamlit_page
+from webapp.navigation import PAGES, empty_state, link, streamlit_page
 from webapp.views import home
 from webapp.views.team import account
 
@@ -28,14 +31,15 @@ def main() -> None:
     projects = list_projects(person)
     with st.sidebar:
         project = _choose_project(projects)
-        account.sidebar(person)
     member = Member(person, project.id) if project else None
-    roles = {role: member is None or member.can(role) for role in {page.role for page in PAGES.values()}}
-    pages = [
-        streamlit_page(title, partial(_render, title, person, member), hidden=not roles[page.role])
-        for title, page in PAGES.items()
-    ]
-    st.navigation(pages, expanded=True).run()
+    pages = [streamlit_page(title, partial(_render, title, person, member, bool(projects))) for title in PAGES]
+    page = st.navigation(pages, position="hidden")
+    with st.sidebar:
+        _menu(member, page.title)
+        account.sidebar(person)
+        with st.container(key="page-script"):
+            mount("corpus/page", "page", {})
+    page.run()
 
 
 def show_failure(error: Exception) -> bool:
@@ -48,29 +52,52 @@ def show_failure(error: Exception) -> bool:
 
 
 def _choose_project(projects: list[Project]) -> Project | None:
-    """The choice is kept in the address, so that it outlasts a reload and can be sent to someone."""
+    """Returns None if there is no project, or if the address names one that this person cannot open."""
     if not projects:
         return None
-    by_id = {project.id: project for project in projects}
-    in_address = next((key for key in by_id if str(key) == st.query_params.get("project")), None)
-    wanted = (st.session_state.pop("open_project", None), st.session_state.get("project"), in_address, projects[0].id)
-    st.session_state["project"] = next(key for key in wanted if key in by_id)
-    chosen = st.selectbox("Project", by_id, format_func=lambda key: by_id[key].name, key="project")
-    if chosen != in_address:
-        st.query_params["project"] = str(chosen)
+    by_id = {str(project.id): project for project in projects}
+    if opened := st.session_state.pop("open_project", None):
+        st.query_params.from_dict({"project": str(opened)})
+    if address.get("project") is None:
+        last = st.session_state.get("last_project")
+        address.put(project=last if last in by_id else projects[0].id)
+    names = {key: project.name for key, project in by_id.items()}
+    try:
+        chosen = address.choose("Project", "project", names, resets=list(st.query_params))
+    except address.UnknownAddressError:
+        return None
+    st.session_state["last_project"] = chosen
     return by_id[chosen]
 
 
-def _render(title: str, person: Person, member: Member | None) -> None:
+def _menu(member: Member | None, current: str) -> None:
+    """Lists the pages that the person's role can use. A short list needs no groups."""
+    allowed = {role: member is not None and member.can(role) for role in {page.role for page in PAGES.values()}}
+    titles = [title for title, page in PAGES.items() if allowed[page.role] or title == "Home"]
+    project = member.project_id if member else None
+    with st.container(key="menu"):
+        for group, grouped in groupby(titles, lambda title: PAGES[title].group if allowed["adjudicator"] else None):
+            with st.expander(group, expanded=group == PAGES[current].group) if group else st.container():
+                for title in grouped:
+                    link(title, title, project=project)
+
+
+def _render(title: str, person: Person, member: Member | None, has_projects: bool) -> None:
     st.header("Corefdesk" if title == "Home" else title, anchor=False)
     show_outcome()
-    try:
-        if member is not None:
-            member.require(PAGES[title].role)
-            importlib.import_module(f"webapp.views.{PAGES[title].view}").render(member)
-        elif title == "Home":
-            home.welcome(person)
-        else:
-            empty_state("There is no project yet. Create one, or load the demo.", go_to="Home")
-    except CorefdeskError as error:
-        show_failure(error)
+    with outcomes_of_vanished_buttons():
+        try:
+            if member is not None:
+                member.require(PAGES[title].role)
+                importlib.import_module(f"webapp.views.{PAGES[title].view}").render(member)
+            elif has_projects:
+                notice("This link names a project that was deleted, or that you are not in. Choose one.", "error")
+            elif title == "Home":
+                home.welcome(person)
+            else:
+                empty_state("There is no project yet. Create one, or load the demo.", go_to="Home")
+        except address.UnknownAddressError as error:
+            show_failure(error)
+            link(title, f"Open {title} afresh")
+        except CorefdeskError as error:
+            show_failure(error)

@@ -12,6 +12,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.conftest import BIN, ROOT
+from webapp.navigation import PAGES
 
 # Generous, because a wait ends as soon as its condition holds.
 PATIENCE_SECONDS = 300
@@ -84,9 +85,25 @@ def settle(page):
 
 
 def go(page, title):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    menu = page.locator(".st-key-menu")
+    expect(menu.locator("a").first).to_be_attached()
+    settle(page)
+    closed = menu.locator("details:not([open]) > summary").filter(has_text=PAGES[title].group or title)
+    if closed.count():
+        closed.click()
+    menu.get_by_role("link", name=title).click()
     expect(page.get_by_role("heading", name="Corefdesk" if title == "Home" else title, exact=True)).to_be_visible()
     settle(page)
+
+
+def view(page, title):
+    """Switch to one of the page's views."""
+    page.get_by_test_id("stMain").get_by_role("radio", name=title, exact=True).click()
+    settle(page)
+
+
+def menu_items(page):
+    return page.locator(".st-key-menu a p").all_text_contents()
 
 
 def press(page, label):

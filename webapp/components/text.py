@@ -59,6 +59,11 @@ def moment(when: float | str | None) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
 
 
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Writes "1 document" or "1,200 documents"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def shortened(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 

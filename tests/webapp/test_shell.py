@@ -1,0 +1,27 @@
+"""What surrounds every page: the menu, the address, and buttons."""
+
+from playwright.sync_api import expect
+
+from annotations.people.accounts import operator
+from annotations.projects import create_project
+from tests.webapp.driving import choose, go, sees, settle
+
+
+def test_back_undoes_one_action_and_an_unknown_project_is_named(app, visit):
+    first, second = (create_project(operator(app.workspace), name).project_id for name in ("First", "Second"))
+    page = visit(f"{app.url}/?project={first}")
+    go(page, "Errors")
+    choose(page, "Project", "Second")
+    expect(page).to_have_url(f"{app.url}/errors?project={second}")
+    go(page, "Train")
+    page.go_back()
+    expect(page).to_have_url(f"{app.url}/errors?project={second}")
+    page.go_back()
+    settle(page)
+    expect(page).to_have_url(f"{app.url}/errors?project={first}")
+    expect(page.get_by_role("combobox", name="Project")).to_have_value("First")
+
+    page.goto(f"{app.url}/errors?project=999")
+    sees(page, "This link names a project that was deleted")
+    choose(page, "Project", "First")
+    sees(page, "There is no run yet")

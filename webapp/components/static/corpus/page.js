@@ -1,0 +1,41 @@
+// What every page needs from the browser, and Streamlit does not give.
+
+const ACTING = "[data-testid=stButton] button, [data-testid=stFormSubmitButton] button, [data-testid=stPageLink] a, a.cd-link";
+
+export function mount() {
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  const pushState = history.pushState;
+  let hasActed = false;
+
+  // A page writes its defaults into the address as it is drawn. One step of history per action keeps Back useful.
+  history.pushState = (state, unused, url) => {
+    (hasActed ? pushState : history.replaceState).call(history, state, unused, url);
+    hasActed = false;
+  };
+  for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, () => (hasActed = true), options);
+
+  /** @param {MouseEvent} event */
+  function click(event) {
+    const target = event.target instanceof Element ? event.target.closest(ACTING) : null;
+    if (target && event.detail > 1) {
+      // By the second click of a double click, another row's button may have moved under the pointer.
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (target instanceof HTMLAnchorElement && target.matches(".cd-link")) {
+      if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      // Streamlit follows the history's events, so the page changes without loading the app again.
+      event.preventDefault();
+      hasActed = true;
+      history.pushState({}, "", target.href);
+      dispatchEvent(new PopStateEvent("popstate"));
+      document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+    }
+  }
+  addEventListener("click", click, options);
+
+  return () => {
+    listening.abort();
+    history.pushState = pushState;
+  };
+}
