@@ -14,8 +14,8 @@ GPUS = ("cuda", "mps")
 # The queue of the quick lane's jobs that someone is waiting for. They are done between the steps of longer ones.
 QUESTIONS = "questions"
 
-_TRAINING_KINDS = ("train", "train_chains")
-_QUESTION_KINDS = ("what_if", "predict", "resolve")
+_TRAINING_KINDS = ("train", "train_chains", "adapt")
+_QUESTION_KINDS = ("what_if", "predict", "resolve", "suggest")
 
 Result = TypeVar("Result")
 

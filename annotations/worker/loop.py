@@ -41,6 +41,8 @@ _JOBS = {
     "add_model": "chain_training.add_model",
     "predict": "predicting.predict_document",
     "suggest": "predicting.suggest",
+    "score": "suggesting.score_documents",
+    "adapt": "adapting.adapt",
     "what_if": "what_if.answer_question",
     "resolve": "resolving.resolve_texts",
     "opinions": "surveying.survey",

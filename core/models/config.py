@@ -1,13 +1,16 @@
 """The settings that every kind of run has."""
 
-import math
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, fields
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic.dataclasses import dataclass
 
 from core.errors import InputError
 
-DEVICES = ("auto", "cuda", "mps", "cpu")
+Device = Literal["auto", "cuda", "mps", "cpu"]
+DEVICES: tuple[str, ...] = get_args(Device)
 ENCODERS = {
     "FacebookAI/roberta-base": "The default: accurate, and trains in minutes on a CPU. 500 MB.",
     "sentence-transformers/all-MiniLM-L6-v2": "Eight times as fast and less accurate. 90 MB.",
@@ -16,39 +19,47 @@ ENCODERS = {
 }
 ROBERTA, MINILM, ROBERTA_LARGE, BERT = ENCODERS
 
-_LEAST = {"epochs": 0, "frozen_epochs": 0, "batch_size": 1, "max_length": 16, "width": 2, "seed": 0}
-_MAX_SEED = 2**32 - 1
+STRICT = ConfigDict(strict=True)
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]
+Name = Annotated[str, StringConstraints(pattern=r"\S")]
+Rate = Annotated[float, Field(gt=0, lt=1)]
+Chance = Annotated[float, Field(ge=0, lt=1)]
+Share = Annotated[float, Field(gt=0, le=1)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=STRICT)
 class RunConfig:
     """For `tuned_layers`, None means the whole encoder."""
 
-    encoder: str = ROBERTA
-    frozen_epochs: int = 8
-    epochs: int = 2
-    tuned_layers: int | None = 6
-    learning_rate: float = 3e-5
-    head_learning_rate: float = 1e-3
-    weight_decay: float = 0.05
-    dropout: float = 0.3
-    batch_size: int = 4
-    max_length: int = 512
-    width: int = 128
-    seed: int = 0
-    device: str = "auto"
+    encoder: Name = ROBERTA
+    frozen_epochs: Count = 8
+    epochs: Count = 2
+    tuned_layers: Count | None = 6
+    learning_rate: Rate = 3e-5
+    head_learning_rate: Rate = 1e-3
+    weight_decay: Chance = 0.05
+    dropout: Chance = 0.3
+    batch_size: Positive = 4
+    max_length: Annotated[int, Field(ge=16)] = 512
+    width: Annotated[int, Field(ge=2)] = 128
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    device: Device = "auto"
 
-    def __post_init__(self) -> None:
-        self._require_choices({"device": DEVICES})
-        self._require_whole(_LEAST)
-        self._require_layers("tuned_layers")
-        for name in ("learning_rate", "head_learning_rate", "weight_decay", "dropout"):
-            value, is_rate = getattr(self, name), name.endswith("rate")
-            fits = isinstance(value, int | float) and math.isfinite(value) and 0 <= value < 1
-            self._require(name, fits and (value > 0 or not is_rate), "a number between 0 and 1")
-        self._require_name("encoder")
-        self._require("seed", self.seed <= _MAX_SEED, f"at most {_MAX_SEED}")
-        self._require("epochs", self.epochs + self.frozen_epochs > 0, "at least 1 when there are no frozen epochs")
+    @model_validator(mode="wrap")
+    @classmethod
+    def _explain_refusal(cls, values: Any, validate: Callable[[Any], Self]) -> Self:
+        try:
+            config = validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = problem["loc"][0]
+            name = fields(cls)[name].name if isinstance(name, int) else name
+            wanted = problem["msg"].replace("Input should", "It must")
+            raise InputError(f"The setting {name} is {problem['input']!r}. {wanted}.") from None
+        if not config.epochs + config.frozen_epochs:
+            raise InputError("The setting epochs is 0. It must be at least 1 when there are no frozen epochs.")
+        return config
 
     def to_record(self) -> dict[str, Any]:
         return asdict(self)
@@ -63,24 +74,3 @@ class RunConfig:
         if unknown := sorted(set(record) - set(names)):
             raise InputError(f"There is no setting {unknown[0]!r}. The settings are: {', '.join(names)}.")
         return cls(**record)
-
-    def _require_choices(self, choices: Mapping[str, Collection[object]]) -> None:
-        for name, own in choices.items():
-            self._require(name, getattr(self, name) in own, f"one of {', '.join(map(str, own))}")
-
-    def _require_whole(self, least: Mapping[str, int]) -> None:
-        for name, own in least.items():
-            value = getattr(self, name)
-            self._require(name, type(value) is int and value >= own, f"a whole number from {own} up")
-
-    def _require_layers(self, name: str) -> None:
-        if getattr(self, name) is not None:
-            self._require_whole({name: 0})
-
-    def _require_name(self, name: str) -> None:
-        value = getattr(self, name)
-        self._require(name, isinstance(value, str) and bool(value.strip()), "a name or a path")
-
-    def _require(self, name: str, fits: bool, wanted: str) -> None:
-        if not fits:
-            raise InputError(f"The setting {name} is {getattr(self, name)!r}. It must be {wanted}.")

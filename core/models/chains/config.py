@@ -1,52 +1,72 @@
 """A chain run's settings, and the presets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, Self
+
+import pydantic
 
 from core.corpora.tweets import PLACEHOLDERS
-from core.models.config import MINILM, ROBERTA, ROBERTA_LARGE, RunConfig
+from core.models.config import (
+    MINILM,
+    ROBERTA,
+    ROBERTA_LARGE,
+    STRICT,
+    Chance,
+    Count,
+    Name,
+    Positive,
+    Rate,
+    RunConfig,
+    Share,
+)
 
 TASK = "chains"
 
-_INHERITED = ("encoder", "encoder_height", "width", "placeholders")
-_LEAST = {"max_span_width": 1, "antecedents": 1, "higher_order": 0, "most_repeats": 1}
+_INHERITED = (
+    *("encoder", "encoder_height", "width", "placeholders"),
+    *("read_layers", "context_layers", "kinds", "knowledge", "by_entity"),
+)
+# A manifest names these only where they are in use, so that a run without them still opens in format 1's release.
+_OPTIONAL = ("read_layers", "context_layers", "kinds", "knowledge", "by_entity", "int8", "adapt")
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(frozen=True, config=STRICT)
 class ChainConfig(RunConfig):
     """docs/chain-model.md describes each setting."""
 
-    encoder: str = ROBERTA
-    frozen_epochs: int = 4
-    epochs: int = 4
-    tuned_layers: int | None = 2
-    learning_rate: float = 1e-4
-    head_learning_rate: float = 1e-3
-    weight_decay: float = 0.05
-    dropout: float = 0.2
-    batch_size: int = 1
-    width: int = 256
-    encoder_height: float = 0.67
-    max_span_width: int = 30
-    kept_spans: float = 0.3
-    antecedents: int = 32
-    higher_order: int = 0
-    most_repeats: int = 3
-    placeholders: str = "emoji"
+    encoder: Name = ROBERTA
+    frozen_epochs: Count = 4
+    epochs: Count = 4
+    tuned_layers: Count | None = 2
+    learning_rate: Rate = 1e-4
+    dropout: Chance = 0.2
+    batch_size: Positive = 1
+    width: int = pydantic.Field(default=256, ge=2)
+    encoder_height: Share = 0.67
+    max_span_width: Positive = 30
+    kept_spans: Share = 0.3
+    antecedents: Positive = 32
+    higher_order: Count = 0
+    most_repeats: Positive = 3
+    placeholders: Literal[*PLACEHOLDERS] = "emoji"  # type: ignore[valid-type]
     verbs: bool = True
+    read_layers: Positive = 1
+    context_layers: Count = 0
+    kinds: bool = False
+    knowledge: bool = False
+    by_entity: bool = False
+    int8: bool = False
+    adapt: bool = False
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_choices({"placeholders": PLACEHOLDERS, "verbs": (False, True)})
-        self._require_whole(_LEAST)
-        for name in ("encoder_height", "kept_spans"):
-            value = getattr(self, name)
-            self._require(name, isinstance(value, int | float) and 0 < value <= 1, "a number above 0 and at most 1")
+    def identity(self) -> dict[str, Any]:
+        unused = [one.name for one in fields(self) if one.name in _OPTIONAL and getattr(self, one.name) == one.default]
+        return {name: value for name, value in super().identity().items() if name not in unused}
 
     def after(self, earlier: Mapping[str, Any]) -> Self:
         """For a run that starts from another: with the settings that give its weights their shape and meaning."""
-        return replace(self, **{name: earlier[name] for name in _INHERITED})
+        start = self.from_record(earlier)
+        return replace(self, int8=start.int8 and not self.epochs, **{name: getattr(start, name) for name in _INHERITED})
 
 
 @dataclass(frozen=True)
@@ -62,6 +82,25 @@ PRESETS = {
         "Quick",
         "A frozen MiniLM and a short schedule, for a first look and for comparing mixes.",
         ChainConfig(encoder=MINILM, frozen_epochs=4, epochs=0, encoder_height=0.85, width=128, dropout=0.1),
+    ),
+    "adapt": ChainPreset(
+        "Adapt",
+        "Adapts an earlier model, such as the built-in one, to a few documents in a minute or two. Needs no dev split.",
+        ChainConfig(frozen_epochs=6, epochs=0, head_learning_rate=5e-4, weight_decay=0.0, most_repeats=1, adapt=True),
+    ),
+    "gpu": ChainPreset(
+        "GPU",
+        "RoBERTa-base tuned whole, in batches. The best results that a GPU gives in minutes.",
+        ChainConfig(
+            frozen_epochs=1,
+            epochs=12,
+            tuned_layers=None,
+            learning_rate=5e-5,
+            batch_size=4,
+            encoder_height=1.0,
+            kinds=True,
+            by_entity=True,
+        ),
     ),
     "large": ChainPreset(
         "Large",

@@ -1,31 +1,27 @@
 """A pair run's settings, and the presets."""
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+import pydantic
 
 from core.knowledge.ranking import Cutoff
-from core.models.config import BERT, MINILM, ROBERTA_LARGE, RunConfig
+from core.models.config import BERT, MINILM, ROBERTA_LARGE, STRICT, Count, Name, RunConfig
 from core.models.pairs.variants import VARIANTS
 
 SPLIT_KINDS = ("document", "paper")
 
 
-@dataclass(frozen=True)
+@pydantic.dataclasses.dataclass(frozen=True, config=STRICT)
 class PairConfig(RunConfig):
     """docs/pair-model.md describes each setting. For `phrase_layers`, None means the whole encoder."""
 
-    variant: str = "default"
-    vectors: str = "en_core_web_md"
-    phrase_layers: int | None = 0
-    syntax_window: int = 2
+    variant: Literal[*VARIANTS] = "default"  # type: ignore[valid-type]
+    vectors: Name = "en_core_web_md"
+    phrase_layers: Count | None = 0
+    syntax_window: Count = 2
     per_domain: bool = False
-    split: str = "document"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_choices({"variant": tuple(VARIANTS), "split": SPLIT_KINDS, "per_domain": (False, True)})
-        self._require_whole({"syntax_window": 0})
-        self._require_layers("phrase_layers")
-        self._require_name("vectors")
+    split: Literal[*SPLIT_KINDS] = "document"  # type: ignore[valid-type]
 
 
 @dataclass(frozen=True)
