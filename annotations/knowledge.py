@@ -22,6 +22,7 @@ from core.errors import InputError
 from core.formats.io.decoding import storable
 from core.knowledge.curation import Action, Edit
 from core.knowledge.indexed import open_index, write_index
+from core.knowledge.lookup import Knowledge, bundle_knowledge
 from core.knowledge.mining import MinedDomain
 from core.knowledge.ranking import Cutoff
 
@@ -94,6 +95,11 @@ def list_edits(member: Member) -> list[Edit]:
             select(CurationRow).where(CurationRow.project_id == member.project_id).order_by(col(CurationRow.id))
         )
         return [Edit(row.domain, row.word, row.phrase, cast(Action, row.action)) for row in rows]
+
+
+def edited_knowledge(member: Member) -> Knowledge:
+    """Gives the knowledge that people's edits make alone, with nothing mined."""
+    return bundle_knowledge({}, curation=list_edits(member))
 
 
 def save_edit(member: Member, edit: Edit) -> None:

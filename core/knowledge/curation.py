@@ -8,14 +8,17 @@ from core.errors import InputError
 from core.knowledge.ranking import Cutoff, RankedPhrase, best_first, one_row_each
 from core.text.words import fold, keys_of
 
-Action = Literal["pin", "block", "add"]
+Action = Literal["pin", "block", "add", "kind"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 _LONGEST_PHRASE = 8
 
 
 @dataclass(frozen=True)
 class Edit:
-    """Pin a mined phrase so that no cut-off drops it, block one from every source, or add one."""
+    """Pin a mined phrase so that no cut-off drops it, block one from every source, add one, or add a kind.
+
+    "A Kestrel is a kettle" is the word Kestrel, the phrase kettle and the action "kind".
+    """
 
     domain: str
     word: str
@@ -41,11 +44,11 @@ class Selection(NamedTuple):
 
 def edits_by_word(curation: Iterable[Edit], domain: str) -> dict[str, dict[tuple[str, ...], Edit]]:
     """The edits in force in a domain, by folded word and folded phrase. The latest wins."""
-    found: dict[str, dict[tuple[str, ...], Edit]] = {}
+    edits: dict[str, dict[tuple[str, ...], Edit]] = {}
     for edit in curation:
         if edit.domain == domain:
-            found.setdefault(keys_of(edit.word)[0], {})[keys_of(edit.phrase)] = edit
-    return found
+            edits.setdefault(keys_of(edit.word)[0], {})[keys_of(edit.phrase)] = edit
+    return edits
 
 
 def select(
@@ -57,7 +60,7 @@ def select(
     action = {
         row: edit.action
         for row in ranked
-        if (own := edits.get(fold(row.word))) and (edit := own.get(keys_of(row.phrase))) is not None
+        if (of_word := edits.get(fold(row.word))) and (edit := of_word.get(keys_of(row.phrase))) is not None
     }
     kept, _ = cutoff.split(row for row in ranked if action.get(row) != "block")
     chosen = one_row_each([*kept, *(row for row, done in action.items() if done != "block")])

@@ -1,9 +1,10 @@
 """Ranked phrases (eq. 1-3) and the cut-off that filters them."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import ConfigDict, Field, ModelWrapValidatorHandler, ValidationError, model_validator
+from pydantic.dataclasses import dataclass
 
 from core.errors import InputError
 
@@ -24,25 +25,27 @@ def best_first(row: RankedPhrase) -> tuple[float, int, str]:
     return -row.score, -row.count, row.phrase
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=ConfigDict(extra="forbid"))
 class Cutoff:
     """Keep the `top_k` best phrases among those seen `min_count` times whose score reaches `threshold` (rho).
 
     Kind-of links are kept besides. The paper's own filter is Cutoff(top_k=None, min_count=1, threshold=5.0).
     """
 
-    top_k: int | None = 15
-    min_count: int = 2
-    threshold: float = 0.0
+    top_k: Annotated[int, Field(ge=0, strict=True)] | None = 15
+    min_count: Annotated[int, Field(ge=1, strict=True)] = 2
+    threshold: Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)] = 0.0
 
-    def __post_init__(self) -> None:
-        for name, value, least in (
-            ("top k", self.top_k or 0, 0),
-            ("minimum count", self.min_count, 1),
-            ("threshold", self.threshold, 0),
-        ):
-            if not least <= value < math.inf:
-                raise InputError(f"The cut-off's {name} is {value}. Give a number from {least} up.")
+    @model_validator(mode="wrap")
+    @classmethod
+    def _name_the_setting(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        try:
+            return validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = fault["loc"][0]
+            name = list(cls.__dataclass_fields__)[name] if isinstance(name, int) else name
+            raise InputError(f"The cut-off's {name} is {fault['input']!r}. {fault['msg']}.") from None
 
     def split(self, ranked: Iterable[RankedPhrase]) -> tuple[list[RankedPhrase], list[RankedPhrase]]:
         """The kept and the dropped phrases, best first. A phrase that several mention words share appears once."""
