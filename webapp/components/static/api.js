@@ -1,6 +1,11 @@
 // Calls to the app's own routes.
 
-/** Rejects with an error whose `status` is set if the server answered, and whose message can be shown. */
+/**
+ * Rejects with an error whose `status` is set if the server answered, and whose message can be shown.
+ * @param {string} path
+ * @param {unknown} body
+ * @returns {Promise<any>}
+ */
 export async function post(path, body) {
   let response;
   try {
