@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from core.formats.io.options import ReadOptions
-from corefdesk._cli.console import JsonFlag, print_json, print_table, say, stdout
+from corefdesk._cli.console import JsonFlag, print_json, say
+from corefdesk._cli.figures import print_figures
 from corefdesk._cli.reading import read_key_and_response, reading_flags
 
 app = typer.Typer()
@@ -42,7 +43,7 @@ def errors(
         from core.text.parsing import parse_documents
 
         parses = parse_documents(scored.key for scored in documents)
-        documents = [replace(scored, parse=own) for scored, own in zip(documents, parses, strict=True)]
+        documents = [replace(scored, parse=parsed) for scored, parsed in zip(documents, parses, strict=True)]
     else:
         say("Verb mentions, forms, distances and hashtag syntax need --parse.")
     results = Results("Response", tuple(documents))
@@ -51,7 +52,4 @@ def errors(
     if as_json:
         print_json(summary.to_record(results))
         return
-    for table in summary.all_tables([results], {}):
-        if table.rows:
-            print_table(table.columns, ([str(cell) for cell in row] for row in table.rows), table.title)
-        stdout.print(f"{table.note}\n" if table.rows else f"{table.title}: {table.note}\n")
+    print_figures(summary.all_tables([results], {}))

@@ -12,13 +12,13 @@ from core.errors import InputError
 from core.formats.io.options import ReadOptions
 from core.formats.reading import Report, read_corpora
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
+from corefdesk._cli.figures import print_figures
 from corefdesk._cli.progress import ProgressLines
 from corefdesk._cli.reading import Files, ToFlag, print_report, reading_flags, write_file
 from corefdesk._cli.training_flags import OutputFolder, PresetFlag, RunFlags, configure_chains, parse_all, run_flags
 
 if TYPE_CHECKING:
     from core.corpora.mixes import Entry, Size
-    from core.models.chains.experiments import Row
 
 app = typer.Typer()
 
@@ -87,7 +87,8 @@ def experiments(
     Example: corefdesk experiments ontogum --splits ontogum-splits.csv --in-domain threads.jsonl --output runs
     """
     from core.corpora.mixes import Part, experiment_entries, experiment_sizes, genres_in_group, plan_experiments
-    from core.models.chains.experiments import plan_runs, results_table
+    from core.evaluation.papers.twitter_tables import genre_table, twitter_records, twitter_tables
+    from core.models.folds.experiments import plan_runs
 
     config, documents = configure_chains(preset, flags), _read([*in_domain, *files], options)
     entries, inside, outside = list(documents), Part(tuple(map(str, in_domain))), Part(tuple(map(str, files)), (), cap)
@@ -106,12 +107,12 @@ def experiments(
         say(f"Experiment {name} in {folder}")
         data = [documents[entry] for entry in chosen[name]], [parses[entry] for entry in chosen[name]]
         metrics[name, verbs] = train(*data, own, folder, on_progress=ProgressLines())
-    sizes, rows = experiment_sizes(entries, plan), results_table(metrics)
+    sizes, tables = experiment_sizes(entries, plan), twitter_tables(metrics)
     if as_json:
-        print_json({"mixes": [size._asdict() for size in sizes], "results": [row.to_record() for row in rows]})
+        print_json({"mixes": [size._asdict() for size in sizes], "results": twitter_records(tables)})
     else:
         _print_sizes(sizes, "in domain")
-        _print_results(rows)
+        print_figures([*tables.values(), genre_table(metrics)])
 
 
 def _by_file(flag: str, choices: Iterable[str] | None, files: Sequence[Path]) -> dict[str, str]:
@@ -143,11 +144,3 @@ def _print_sizes(sizes: Iterable["Size"], share: str) -> None:
     print_table(
         ("", "documents", "tokens", "chains", "mentions", share), [size.cells() for size in sizes], "Training data"
     )
-
-
-def _print_results(rows: Sequence["Row"]) -> None:
-    from core.models.chains.experiments import VARIANTS
-
-    for variant, title in VARIANTS.items():
-        cells = [(row.metric, row.experiment, *row.cells(variant)) for row in rows if variant in row.variants]
-        print_table(("", "", "recall", "precision", "F1 (95% interval)", "less A"), cells, title)

@@ -8,8 +8,8 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.evaluation.analysis.tables import Cell, Table
 from core.evaluation.analysis.thresholds import Bin, Point
+from core.evaluation.tables import Cell, Table
 
 BLUE, _GREEN, RED = "#2f7fd8", "#1f9e6e", "#d9534f"
 _RUN_COLOURS = (BLUE, "#f09a1a", _GREEN, "#b25bd2", RED, "#12a5b8")

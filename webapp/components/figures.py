@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.evaluation.analysis.results import Example
-from core.evaluation.analysis.tables import Table
+from core.evaluation.tables import Table
 from webapp.components import charts
 from webapp.components.browser import mount
 from webapp.components.text import Html, heading, quiet, safe

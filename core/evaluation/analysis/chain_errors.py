@@ -12,12 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from core.documents import Span
-from core.evaluation.analysis.resampling import Floats, interval, ratio, resample
 from core.evaluation.analysis.results import Example, Results
 from core.evaluation.analysis.scored import Entities, Scored
-from core.evaluation.analysis.slice_scores import INTERVALS
-from core.evaluation.analysis.tables import Cell, Table, count
 from core.evaluation.metrics.chain_metrics import count_chains
+from core.evaluation.resampling import Floats, counting, interval, ratio, resample
+from core.evaluation.tables import INTERVALS, Cell, Table, count
 from core.text.lexicon import pronoun_person
 
 CONLL_METRICS = ("muc", "bcub", "ceafe")
@@ -42,7 +41,7 @@ def _wrong_spans(chains: _Chains, truth: _Truth) -> _Repaired:
 
 def _extra_mentions(chains: _Chains, truth: _Truth) -> _Repaired:
     kept = [[span for span in chain if span in truth.entity] or chain for chain in chains]
-    return kept, [[span] for chain, own in zip(chains, kept, strict=True) for span in chain if span not in own]
+    return kept, [[span] for chain, rest in zip(chains, kept, strict=True) for span in chain if span not in rest]
 
 
 def _extra_entities(chains: _Chains, truth: _Truth) -> _Repaired:
@@ -57,8 +56,9 @@ def _conflated(chains: _Chains, truth: _Truth) -> _Repaired:
     for chain in chains:
         entities = Counter(truth.entity[span] for span in chain if span in truth.entity)
         largest = max(entities, key=entities.__getitem__, default=-1)
-        repaired += ([s for s in chain if truth.entity.get(s, largest) == own] for own in entities or [largest])
-        errors += [chain] * (len(entities) > 1)
+        repaired += ([s for s in chain if truth.entity.get(s, largest) == entity] for entity in entities or [largest])
+        if len(entities) > 1:
+            errors.append(chain)
     return repaired, errors
 
 
@@ -76,10 +76,10 @@ def _divided(chains: _Chains, truth: _Truth) -> _Repaired:
 
 
 def _missing_mentions(chains: _Chains, truth: _Truth) -> _Repaired:
-    found = {truth.near.get(span, span) for chain in chains for span in chain}
+    predicted = {truth.near.get(span, span) for chain in chains for span in chain}
     repaired, errors = list(map(list, chains)), []
     for entity, home in sorted(_homes(chains, truth).items()):
-        missing = [span for span in truth.gold[entity] if span not in found]
+        missing = [span for span in truth.gold[entity] if span not in predicted]
         repaired[home] += missing
         errors += [[span] for span in missing]
     return repaired, errors
@@ -107,24 +107,26 @@ def chain_errors(run: Results, scale: int) -> dict[str, Cell]:
     """Each type's gain in the CoNLL score, times `scale`, with its errors as the examples."""
     documents = run.with_chains
     truths = [_truth(scored) for scored in documents]
-    before = conll_of(resample(conll_counts(documents)))
-    found = {}
+    counts = conll_counts(documents)
+    before = conll_of(resample(counts))
+    gains = {}
     for name, repair in _REPAIRS.items():
         repaired = [repair(scored.predicted, truth) for scored, truth in zip(documents, truths, strict=True)]
         errors = [
             Example(scored, tuple(spans), name)
-            for scored, (_, own) in zip(documents, repaired, strict=True)
-            for spans in own
+            for scored, (_, met) in zip(documents, repaired, strict=True)
+            for spans in met
         ]
-        after = conll_of(resample(conll_counts(documents, [chains for chains, _ in repaired])))
-        found[name] = Cell(*interval(scale * (after - before)), errors, digits=1)
-    return found
+        after = conll_counts(documents, [chains for chains, _ in repaired])
+        gain = interval(scale * (conll_of(resample(after)) - before), counting(after - counts))
+        gains[name] = Cell(*gain, errors, digits=1)
+    return gains
 
 
 def error_table(run: Results) -> Table:
     """The largest gain first."""
-    found = sorted(chain_errors(run, scale=100).items(), key=lambda item: -float(item[1].value or 0))
-    rows = [[Cell(name.capitalize()), count(gain.examples), gain] for name, gain in found]
+    gains = sorted(chain_errors(run, scale=100).items(), key=lambda item: -float(item[1].value or 0))
+    rows = [[Cell(name.capitalize()), count(gain.examples), gain] for name, gain in gains]
     note = f"Each type is repaired alone, so the gains do not add up. {INTERVALS}"
     return Table("Chain errors", ["Type of error", "Errors", "CoNLL points gained by fixing it"], rows, note)
 
@@ -132,16 +134,28 @@ def error_table(run: Results) -> Table:
 def conll_counts(documents: Sequence[Scored], responses: Iterable[_Chains] | None = None) -> Floats:
     """[documents, 12]: the four counts of MUC, B³ and CEAFe, for the predicted chains or for these others."""
     responses = (scored.predicted for scored in documents) if responses is None else responses
-    counts = (count_chains(s.gold, own, singletons=s.singletons) for s, own in zip(documents, responses, strict=True))
-    return np.array([[astuple(getattr(own, name)) for name in CONLL_METRICS] for own in counts], float).reshape(-1, 12)
+    counts = (
+        count_chains(s.gold, chains, singletons=s.singletons) for s, chains in zip(documents, responses, strict=True)
+    )
+    return np.array([[astuple(getattr(each, name)) for name in CONLL_METRICS] for each in counts], float).reshape(
+        -1, 12
+    )
+
+
+def metric_scores(totals: Floats) -> Floats:
+    """Turns the last axis, a metric's four counts, into its recall, precision and F1.
+
+    F1 is undefined as in the chain metrics: only where neither side has anything to count.
+    """
+    recalled, in_key, precise, in_response = np.moveaxis(totals, -1, 0)
+    recall, precision = ratio(recalled, in_key), ratio(precise, in_response)
+    f1 = np.nan_to_num(ratio(2 * recall * precision, recall + precision))
+    return np.stack([recall, precision, np.where(in_key + in_response > 0, f1, np.nan)], axis=-1)
 
 
 def metric_f1s(totals: Floats) -> Floats:
-    """[..., 3], undefined as in the chain metrics: only where neither side has anything to count."""
-    recalled, in_key, precise, in_response = np.moveaxis(totals.reshape(*totals.shape[:-1], 3, 4), -1, 0)
-    recall, precision = ratio(recalled, in_key), ratio(precise, in_response)
-    f1 = np.nan_to_num(ratio(2 * recall * precision, recall + precision))
-    return np.where(in_key + in_response > 0, f1, np.nan)
+    """Turns [..., 12] into [..., 3]."""
+    return metric_scores(totals.reshape(*totals.shape[:-1], 3, 4))[..., 2]
 
 
 def conll_of(totals: Floats) -> Floats:
@@ -154,24 +168,26 @@ def _homes(chains: _Chains, truth: _Truth) -> dict[int, int]:
     for number, chain in enumerate(chains):
         for span in truth.entity.keys() & chain:
             held[truth.entity[span]][number] += 1
-    return {entity: min((-size, len(chains[n]), n) for n, size in own.items())[2] for entity, own in held.items()}
+    return {entity: min((-size, len(chains[n]), n) for n, size in sizes.items())[2] for entity, sizes in held.items()}
 
 
 def _truth(scored: Scored) -> _Truth:
     text, predicted = scored.key.text, {span for chain in scored.predicted for span in chain}
     missed = scored.gold_entity.keys() - predicted
     candidates = sorted(
-        (-_overlap(own, gold), own, gold)
-        for own in predicted - scored.gold_entity.keys()
+        (-_overlap(span, gold), span, gold)
+        for span in predicted - scored.gold_entity.keys()
         for gold in missed
-        if own.overlaps(gold) and _is_same_mention(text, own, gold)
+        if span.overlaps(gold) and _is_same_mention(text, span, gold)
     )
     near: dict[Span, Span] = {}
-    for _, own, gold in candidates:
-        if own not in near and gold in missed:
-            near[own] = gold
+    for _, span, gold in candidates:
+        if span not in near and gold in missed:
+            near[span] = gold
             missed.remove(gold)
-    return _Truth(scored.gold, near, scored.gold_entity | {own: scored.gold_entity[gold] for own, gold in near.items()})
+    return _Truth(
+        scored.gold, near, scored.gold_entity | {span: scored.gold_entity[gold] for span, gold in near.items()}
+    )
 
 
 def _overlap(first: Span, second: Span) -> float:

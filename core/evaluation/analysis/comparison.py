@@ -6,16 +6,16 @@ from functools import partial
 from typing import NamedTuple
 
 from core.evaluation.analysis.chain_errors import CONLL_METRICS, conll_counts, conll_of, metric_f1s
-from core.evaluation.analysis.resampling import Floats, Statistic, interval, randomisation_test, resample
 from core.evaluation.analysis.results import Example, Results
-from core.evaluation.analysis.slice_scores import INTERVALS, every_slice, f1_of, hits_and_errors
-from core.evaluation.analysis.tables import Cell, Table, count, p_value
+from core.evaluation.analysis.slice_scores import every_slice, f1_of, hits_and_errors
 from core.evaluation.metrics.chain_metrics import TITLES
+from core.evaluation.resampling import Floats, Statistic, counting, interval, randomisation_test, resample
+from core.evaluation.tables import INTERVALS, Cell, Table, count, p_value
 
 _CHANGES = ("Fixed", "Broke", "Wrong in both")
 
 
-class _Score(NamedTuple):
+class _Measure(NamedTuple):
     title: str
     counts: Floats  # [documents, counts]
     statistic: Statistic
@@ -27,15 +27,24 @@ def score_table(runs: Sequence[Results]) -> Table:
     rows = []
     for scores in zip(*map(_scores, runs), strict=True):
         drawn = [score.statistic(resample(score.counts)) for score in scores]
-        cells = [Cell(*interval(own), score.examples) for own, score in zip(drawn, scores, strict=True)]
+        cells = [
+            Cell(*interval(draws, counting(score.counts)), score.examples)
+            for draws, score in zip(drawn, scores, strict=True)
+        ]
         if len(runs) == 2:
             p = randomisation_test(scores[0].counts, scores[1].counts, scores[0].statistic)
-            cells += [Cell(*interval(drawn[1] - drawn[0])), p_value(p)]
+            cells += [
+                Cell(*interval(drawn[1] - drawn[0], counting(scores[1].counts - scores[0].counts)), sign="+"),
+                p_value(p),
+            ]
         rows.append([Cell(scores[0].title), Cell(len(scores[0].counts)), *cells])
     columns, note = ["Score", "Documents", *(run.name for run in runs)], INTERVALS
     if len(runs) == 2:
-        columns += ["Second less first", "p"]
-        note += " p is two-sided, from a paired randomisation test over documents."
+        columns += ["Difference", "p"]
+        note += (
+            " The difference is the second run's score minus the first's. It is significant where p is under 0.05 "
+            "(a two-sided paired randomisation test over documents)."
+        )
     return Table("Scores", columns, rows, note)
 
 
@@ -52,22 +61,22 @@ def change_table(
             changes.append(change := replace(example, note=f"first run: {outcomes[0]}; second run: {outcomes[1]}"))
             kinds[id(change)] = _CHANGES[2 if all(wrong) else wrong.index(True)]
     rows = [
-        [Cell(found.title), *(count(e for e in found.examples if kinds[id(e)] == kind) for kind in _CHANGES)]
-        for found in every_slice(changes, saved)
+        [Cell(subset.title), *(count(e for e in subset.examples if kinds[id(e)] == kind) for kind in _CHANGES)]
+        for subset in every_slice(changes, saved)
     ]
     return Table(title, ["Slice", *_CHANGES], rows, "Fixed: wrong in the first run and right in the second.")
 
 
-def _scores(run: Results) -> Iterator[_Score]:
+def _scores(run: Results) -> Iterator[_Measure]:
     if run.pairs:
         documents = list(dict.fromkeys(pair.scored for pair in run.pairs))
         counted = [pair for pair in run.pairs if not pair.counts.tn]
-        yield _Score(f"Pair F1, n {len(run.pairs):,}", hits_and_errors(run.pairs, documents), f1_of, counted)
+        yield _Measure(f"F1 on {len(run.pairs):,} pairs", hits_and_errors(run.pairs, documents), f1_of, counted)
     if run.with_chains:
         counts = conll_counts(run.with_chains)
         for index, name in enumerate(CONLL_METRICS):
-            yield _Score(f"{TITLES[name]} F1", counts, partial(_metric, index), run.mentions)
-        yield _Score("CoNLL", counts, conll_of, run.mentions)
+            yield _Measure(f"{TITLES[name]} F1", counts, partial(_metric, index), run.mentions)
+        yield _Measure("CoNLL", counts, conll_of, run.mentions)
 
 
 def _metric(index: int, totals: Floats) -> Floats:

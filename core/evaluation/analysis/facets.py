@@ -13,6 +13,7 @@ from core.evaluation.slices import SLICES
 from core.text.lexicon import DEMONSTRATIVES, HASHTAG, USERNAME, is_hashtag, is_username
 from core.text.mention_traits import Form, describe
 from core.text.parses import Parse
+from core.text.words import fold, is_mention_word, is_name_word
 
 OVERVIEW = "overview"
 TWEET_INITIAL = "username_tweet_initial"
@@ -60,6 +61,20 @@ def _kind(scored: Scored, link: Link) -> Iterator[str]:
         yield kind
 
 
+def _pairing(scored: Scored, link: Link) -> Iterator[str]:
+    """Where knowledge should matter: no word in common tells that "Kestrel" is "the kettle"."""
+    if link.mention is None or (parse := scored.parse) is None:
+        return
+    heads = [head for head in map(parse.head, (link.mention, link.anaphor)) if head is not None]
+    nouns = [head for head in heads if is_mention_word(parse, head)]
+    if len(nouns) < 2:
+        return
+    if fold(parse.word(nouns[0])) == fold(parse.word(nouns[1])):
+        yield "same_head"
+    else:
+        yield "name_and_noun" if sum(is_name_word(parse, noun) for noun in nouns) == 1 else "other_heads"
+
+
 def _distance(scored: Scored, link: Link) -> Iterator[str]:
     parse = scored.parse
     if link.mention is None:
@@ -85,7 +100,8 @@ def _tags(scored: Scored, link: Link) -> Iterator[str]:
     for side in link.sides:
         words = side.of(scored.key.text)
         if not is_hashtag(words):
-            yield from ["holds_hashtag"] * bool(HASHTAG.search(words))
+            if HASHTAG.search(words):
+                yield "holds_hashtag"
         elif scored.parse is not None:
             yield "inside" if _is_in_syntax(scored.key, scored.parse, side) else "outside"
         if not is_username(words) and USERNAME.search(words):
@@ -123,6 +139,15 @@ FACETS = {
         },
     ),
     "kind": Facet("Kind", _kind, {"object": "Objects", "attribute": "Attributes", "person": "People"}),
+    "nouns": Facet(
+        "Two noun phrases",
+        _pairing,
+        {
+            "same_head": "The same head word",
+            "name_and_noun": "A name and a common noun",
+            "other_heads": "Other different head words",
+        },
+    ),
     "distance": Facet(
         "Distance",
         _distance,
@@ -190,14 +215,14 @@ def _is_tweet_initial(document: Document, span: Span) -> bool:
 def _is_in_syntax(document: Document, parse: Parse, hashtag: Span) -> bool:
     """False for a hashtag that trails a complete sentence, or heads a post as a label. The parser attaches every
     token somewhere, so this goes by the neighbours and not by the tree."""
-    post, own = parse.indices(_post_of(document, hashtag)), parse.indices(hashtag)
-    if not own:
+    post, tag = parse.indices(_post_of(document, hashtag)), parse.indices(hashtag)
+    if not tag:
         return False
 
     def is_word(index: int) -> bool:
         return parse.word(index)[0].isalnum() and "://" not in parse.word(index)
 
-    before, after = own[0] - 1, range(own[-1] + 1, post.stop)
+    before, after = tag[0] - 1, range(tag[-1] + 1, post.stop)
     if before in post and is_word(before) and parse.tokens[before].pos in _NEEDS_COMPLEMENT:
         return True
     for index in after:

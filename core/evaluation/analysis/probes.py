@@ -30,10 +30,10 @@ class Probe:
     effects: tuple[PhraseEffect, ...]
 
     def to_record(self) -> dict[str, Any]:
-        found = self.prediction
+        prediction = self.prediction
         return {
-            "prediction": [found.mention, found.anaphor, found.probability, found.label],
-            "explanation": (found.explanation or Explanation()).to_record(),
+            "prediction": [prediction.mention, prediction.anaphor, prediction.probability, prediction.label],
+            "explanation": (prediction.explanation or Explanation()).to_record(),
             "effects": self.effects,
         }
 

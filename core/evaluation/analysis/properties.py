@@ -10,11 +10,11 @@ import numpy as np
 
 from core.documents import Span
 from core.evaluation.analysis.facets import TWEET_INITIAL
-from core.evaluation.analysis.resampling import interval, means
 from core.evaluation.analysis.results import Example, Results, within
 from core.evaluation.analysis.scored import Scored
-from core.evaluation.analysis.slice_scores import INTERVALS, slice_title
-from core.evaluation.analysis.tables import Cell, Table, count, p_value
+from core.evaluation.analysis.slice_scores import slice_title
+from core.evaluation.resampling import interval, means
+from core.evaluation.tables import INTERVALS, Cell, Table, count, p_value
 from core.formats.corpora.tokens import document_tokens, token_span
 
 VERBS = "form:verb"
@@ -40,9 +40,9 @@ _LENGTH_TITLES = {
     "correct": "Correct mentions",
     "spurious": "Spurious mentions",
     "missed": "Missed mentions",
-    "spurious_less_correct": "Spurious less correct",
-    "missed_less_correct": "Missed less correct",
-    "spurious_less_missed": "Spurious less missed",
+    "spurious_less_correct": "Difference: spurious − correct",
+    "missed_less_correct": "Difference: missed − correct",
+    "spurious_less_missed": "Difference: spurious − missed",
 }
 
 
@@ -55,9 +55,9 @@ def mention_table(runs: Sequence[Results]) -> Table:
     parsed = all(scored.parse is not None for scored in runs[0].with_chains)
     rows = []
     for name in MENTION_SLICES:
-        found = [measured(within(run.mentions, [name])) for run in runs]
-        cells = [found[0]["gold"], *(own[measure] for own in found for measure in list(_MEASURES)[1:])]
-        shown = [count(own) if parsed or name != VERBS else Cell(None) for own in cells]
+        by_run = [measured(within(run.mentions, [name])) for run in runs]
+        cells = [by_run[0]["gold"], *(of_run[measure] for of_run in by_run for measure in list(_MEASURES)[1:])]
+        shown = [count(group) if parsed or name != VERBS else Cell(None) for group in cells]
         rows.append([Cell(slice_title([name], of_pairs=False)), *shown])
     note = "A correct mention has a gold span. A linked one is in the right entity too."
     return Table("Mentions", ["Mentions", "Gold", *_columns(runs, "Predicted", "Correct", "Linked")], rows, note)
@@ -65,32 +65,33 @@ def mention_table(runs: Sequence[Results]) -> Table:
 
 def chain_groups(run: Results) -> dict[str, list[Example]]:
     groups: dict[str, list[Example]] = {name: [] for name in ("gold", "gold_identical_strings", *_CHAIN_TITLES)}
+
+    def add(example: Example, **belongs: bool) -> None:
+        for name in filter(belongs.get, belongs):
+            groups[name].append(example)
+
     for scored in run.with_chains:
-        found = {span for chain in scored.predicted for span in chain}
+        predicted = {span for chain in scored.predicted for span in chain}
         for chain in scored.gold:
-            is_missed = found.isdisjoint(chain)
+            is_missed = predicted.isdisjoint(chain)
             example = Example(scored, chain, "missed entity" if is_missed else "gold chain")
-            groups["gold"].append(example)
-            groups["gold_identical_strings"] += [example] * _is_one_string(scored, chain)
-            groups["missed_entities"] += [example] * is_missed
+            add(example, gold=True, gold_identical_strings=_is_one_string(scored, chain), missed_entities=is_missed)
         for chain in scored.predicted:
             entity = scored.gold_entity.get(chain[0])
             gold = set(() if entity is None else scored.gold[entity])
             correct, partial = set(chain) == gold, len(chain) > 1 and set(chain) < gold
             example = Example(scored, chain, f"{'correct' if correct else 'partial' if partial else 'wrong'} chain")
-            groups["predicted"].append(example)
-            groups["correct"] += [example] * correct
-            groups["partially_correct"] += [example] * partial
-            groups["identical_strings"] += [example] * _is_one_string(scored, chain)
-            groups["identical_strings_correct"] += [example] * (correct and _is_one_string(scored, chain))
+            identical = _is_one_string(scored, chain)
+            add(example, predicted=True, correct=correct, partially_correct=partial)
+            add(example, identical_strings=identical, identical_strings_correct=correct and identical)
     return groups
 
 
 def chain_table(runs: Sequence[Results]) -> Table:
-    found = [chain_groups(run) for run in runs]
-    gold = {"predicted": count(found[0]["gold"]), "identical_strings": count(found[0]["gold_identical_strings"])}
+    by_run = [chain_groups(run) for run in runs]
+    gold = {"predicted": count(by_run[0]["gold"]), "identical_strings": count(by_run[0]["gold_identical_strings"])}
     rows = [
-        [Cell(title), gold.get(name, Cell()), *(count(own[name]) for own in found)]
+        [Cell(title), gold.get(name, Cell()), *(count(groups[name]) for groups in by_run)]
         for name, title in _CHAIN_TITLES.items()
     ]
     note = (
@@ -105,25 +106,30 @@ def mention_lengths(run: Results) -> dict[str, tuple[Cell, float | None]]:
     groups = {name: list(filter(_MEASURES[name], run.mentions)) for name in ("gold", "correct")}
     groups |= {name: [m for m in run.mentions if m.outcome == name] for name in ("spurious", "missed")}
     length = _token_counter()
-    lengths = {name: [length(mention) for mention in own] for name, own in groups.items()}
-    drawn = {name: means(run.with_chains, ((m.scored, length(m)) for m in own)) for name, own in groups.items()}
-    found: dict[str, tuple[Cell, float | None]] = {
-        name: (Cell(*interval(drawn[name]), own, digits=2), None) for name, own in groups.items()
+    lengths = {name: [length(mention) for mention in group] for name, group in groups.items()}
+    drawn = {name: means(run.with_chains, ((m.scored, length(m)) for m in group)) for name, group in groups.items()}
+    documents = {name: len({mention.scored for mention in group}) for name, group in groups.items()}
+    figures: dict[str, tuple[Cell, float | None]] = {
+        name: (Cell(*interval(drawn[name], documents[name]), group, digits=2), None) for name, group in groups.items()
     }
     for first, second in (("spurious", "correct"), ("missed", "correct"), ("spurious", "missed")):
-        gap = Cell(*interval(drawn[first] - drawn[second]), groups[first] + groups[second], digits=2)
-        found[f"{first}_less_{second}"] = gap, _welch(lengths[first], lengths[second])
-    return found
+        gap = Cell(
+            *interval(drawn[first] - drawn[second], min(documents[first], documents[second])),
+            groups[first] + groups[second],
+            digits=2,
+        )
+        figures[f"{first}_less_{second}"] = gap, _welch(lengths[first], lengths[second])
+    return figures
 
 
 def length_table(runs: Sequence[Results]) -> Table:
-    found = [mention_lengths(run) for run in runs]
+    by_run = [mention_lengths(run) for run in runs]
     rows = []
     for name, title in ({"gold": "Gold mentions"} | _LENGTH_TITLES).items():
         cells = [
-            (count(c.examples), c, p_value(p) if "_less_" in name else Cell()) for c, p in (f[name] for f in found)
+            (count(c.examples), c, p_value(p) if "_less_" in name else Cell()) for c, p in (f[name] for f in by_run)
         ]
-        rows.append([Cell(title), *(cell for own in cells for cell in own)])
+        rows.append([Cell(title), *(cell for of_run in cells for cell in of_run)])
     note = f"{INTERVALS} p is two-sided, from Welch's t test, which takes mentions to be independent."
     return Table("Mean mention length", ["Length in tokens", *_columns(runs, "n", "Mean", "p")], rows, note)
 
@@ -157,5 +163,5 @@ def _welch(first: Sequence[int], second: Sequence[int]) -> float | None:
         return None
     from scipy.stats import ttest_ind_from_stats  # It takes longer to import than a corpus takes to score.
 
-    moments = [moment for own in (first, second) for moment in (np.mean(own), np.std(own, ddof=1), len(own))]
+    moments = [moment for group in (first, second) for moment in (np.mean(group), np.std(group, ddof=1), len(group))]
     return float(ttest_ind_from_stats(*moments, equal_var=False).pvalue)

@@ -97,8 +97,8 @@ def on_common_ground(runs: Sequence[Results]) -> list[Results]:
         return list(runs)
     by_id = [{scored.key.id: scored for scored in run.documents} for run in runs]
     kept: list[list[Scored]] = [[] for _ in runs]
-    for name in (name for name in by_id[0] if all(name in own for own in by_id)):
-        versions = [own[name] for own in by_id]
+    for name in (name for name in by_id[0] if all(name in run for run in by_id)):
+        versions = [run[name] for run in by_id]
         first, has_chains = versions[0], all(scored.chains is not None for scored in versions)
         asked = set.intersection(*({pair.spans for pair in scored.answers} for scored in versions))
         for documents, scored in zip(kept, versions, strict=True):

@@ -58,19 +58,19 @@ class Scored:
         """
         gold, predicted = self.gold, self.predicted
         sides = {
-            span: (self.gold_entity[span], own)
-            for own, chain in enumerate(predicted)
+            span: (self.gold_entity[span], response)
+            for response, chain in enumerate(predicted)
             for span in chain
             if span in self.gold_entity
         }
         shared = Counter(sides.values())
-        sizes = {(entity, own): len(gold[entity]) + len(predicted[own]) for entity, own in shared}
+        sizes = {(entity, response): len(gold[entity]) + len(predicted[response]) for entity, response in shared}
         matched: dict[int, int] = {}
         for both in sorted(shared, key=lambda both: (-shared[both], sizes[both], both)):
-            entity, own = both
-            if (shared[both] > 1 or sizes[both] == 2) and entity not in matched and own not in matched.values():
-                matched[entity] = own
-        return frozenset(span for span, (entity, own) in sides.items() if matched.get(entity) == own)
+            entity, response = both
+            if (shared[both] > 1 or sizes[both] == 2) and entity not in matched and response not in matched.values():
+                matched[entity] = response
+        return frozenset(span for span, (entity, response) in sides.items() if matched.get(entity) == response)
 
 
 def scored_files(keys: Iterable[Document], responses: Iterable[Document], singletons: bool) -> list[Scored]:
@@ -97,19 +97,19 @@ def answers_to(key: Document, response: Document) -> tuple[Pair, ...]:
     asked = [pair.spans for pair in key.pairs]
     answers = []
     for spans, linked in zip(asked, labels_from_chains(response.chains or (), asked), strict=True):
-        own = given.get(frozenset(spans)) or Pair(*spans, linked)
-        label = int((own.probability or 0) >= 0.5) if own.label is None else own.label
-        answers.append(Pair(*spans, label, own.probability))
+        answer = given.get(frozenset(spans)) or Pair(*spans, linked)
+        label = int((answer.probability or 0) >= 0.5) if answer.label is None else answer.label
+        answers.append(Pair(*spans, label, answer.probability))
     return tuple(answers)
 
 
 def _entities(chains: Iterable[Chain], singletons: bool) -> Entities:
     """In text order. A mention that is listed twice counts once, in its first chain, as in the chain metrics."""
     seen: set[Span] = set()
-    found = []
+    entities = []
     for chain in chains:
         mentions = sorted(set(chain.mentions) - seen)
         seen.update(mentions)
         if len(mentions) > (0 if singletons else 1):
-            found.append(tuple(mentions))
-    return tuple(sorted(found))
+            entities.append(tuple(mentions))
+    return tuple(sorted(entities))

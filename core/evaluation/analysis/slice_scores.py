@@ -8,14 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from core.evaluation.analysis.facets import title_of
-from core.evaluation.analysis.resampling import Floats, holm, interval, ratio, resample, with_width
 from core.evaluation.analysis.results import Example, slices_by_facet, within
 from core.evaluation.analysis.scored import Scored
-from core.evaluation.analysis.tables import Cell, Table, count, p_value
 from core.evaluation.metrics.pair_metrics import PairCounts
+from core.evaluation.resampling import Floats, counting, holm, interval, ratio, resample
 from core.evaluation.significance import intervals
-
-INTERVALS = "Intervals are 95%, from a bootstrap over documents."
+from core.evaluation.tables import INTERVALS, Cell, Table, count, p_value
 
 _LEVEL = 0.05
 _LEAST_DOCUMENTS = 5
@@ -40,7 +38,7 @@ class SliceScore:
         return [
             count(self.examples),
             count(gold),
-            *(Cell(*with_width(scores[name], len(own)), own) for name, own in behind.items()),
+            *(Cell(*scores[name], counted) for name, counted in behind.items()),
         ]
 
 
@@ -58,13 +56,13 @@ def slice_columns(of_pairs: bool) -> list[str]:
 def every_slice(examples: Sequence[Example], saved: Mapping[str, Sequence[str]]) -> list[SliceScore]:
     """Those that have examples: every facet's, then the saved combinations."""
     of_pairs = any(example.is_pair for example in examples)
-    names = [name for own in slices_by_facet(examples).values() for name in own]
+    names = [name for of_facet in slices_by_facet(examples).values() for name in of_facet]
     wanted = [*((slice_title([name], of_pairs), [name]) for name in names), *saved.items()]
-    return [SliceScore(title, own) for title, parts in wanted if (own := within(examples, parts))]
+    return [SliceScore(title, inside) for title, parts in wanted if (inside := within(examples, parts))]
 
 
 def slice_table(title: str, examples: Sequence[Example], saved: Mapping[str, Sequence[str]]) -> Table:
-    rows = [[Cell(found.title), *found.cells] for found in every_slice(examples, saved)]
+    rows = [[Cell(subset.title), *subset.cells] for subset in every_slice(examples, saved)]
     return Table(title, slice_columns(any(example.is_pair for example in examples)), rows, INTERVALS)
 
 
@@ -73,33 +71,33 @@ def weak_slices(title: str, examples: Sequence[Example], saved: Mapping[str, Seq
     documents = list(dict.fromkeys(example.scored for example in examples))
     whole = hits_and_errors(examples, documents)
     distinct: dict[tuple[int, ...], SliceScore] = {}
-    for found in every_slice(examples, saved):
-        distinct.setdefault(tuple(map(id, found.examples)), found)
+    for subset in every_slice(examples, saved):
+        distinct.setdefault(tuple(map(id, subset.examples)), subset)
     tried = []
-    for found in distinct.values():
-        inside = hits_and_errors(found.examples, documents)
-        if min(np.count_nonzero(side.any(axis=1)) for side in (inside, whole - inside)) >= _LEAST_DOCUMENTS:
-            tried.append((found, *_against_the_rest(inside, whole - inside)))
+    for subset in distinct.values():
+        inside = hits_and_errors(subset.examples, documents)
+        if min(counting(inside), counting(whole - inside)) >= _LEAST_DOCUMENTS:
+            tried.append((subset, *_against_the_rest(inside, whole - inside)))
     adjusted = holm([p for _, _, p in tried])
     rows = [
-        [Cell(found.title), found.cells[0], found.cells[-1], gap, p_value(p)]
-        for p, (found, gap, _) in sorted(zip(adjusted, tried, strict=True), key=lambda row: row[0])
+        [Cell(subset.title), subset.cells[0], subset.cells[-1], gap, p_value(p)]
+        for p, (subset, gap, _) in sorted(zip(adjusted, tried, strict=True), key=lambda row: row[0])
         if p <= _LEVEL
     ]
     note = (
         f"{len(rows)} of the {len(tried)} slices tried are worse than the rest at the {_LEVEL:.0%} level, after Holm's "
         f"correction. A slice is tried if it and the rest each count in {_LEAST_DOCUMENTS} or more documents."
     )
-    return Table(title, ["Worse than the rest", "n", "F1", "F1 less the rest's", "Corrected p"], rows, note)
+    return Table(title, ["Worse than the rest", "n", "F1", "Difference from the rest", "Corrected p"], rows, note)
 
 
 def hits_and_errors(examples: Iterable[Example], documents: Sequence[Scored]) -> Floats:
     """[documents, 2]: true positives, and false positives plus false negatives. F1 depends on nothing else."""
-    rows, found = {scored: row for row, scored in enumerate(documents)}, np.zeros((len(documents), 2))
+    rows, totals = {scored: row for row, scored in enumerate(documents)}, np.zeros((len(documents), 2))
     for example in examples:
-        found[rows[example.scored], 0] += example.counts.tp
-        found[rows[example.scored], 1] += example.counts.fp + example.counts.fn
-    return found
+        totals[rows[example.scored], 0] += example.counts.tp
+        totals[rows[example.scored], 1] += example.counts.fp + example.counts.fn
+    return totals
 
 
 def f1_of(totals: Floats) -> Floats:
@@ -116,9 +114,9 @@ def _against_the_rest(inside: Floats, rest: Floats) -> tuple[Cell, float]:
 
     gaps = f1_of(resample(inside)) - f1_of(resample(rest))
     exact = fisher_less(*map(int, (*inside.sum(axis=0), *rest.sum(axis=0))))
-    freedom = min(np.count_nonzero(side.any(axis=1)) for side in (inside, rest)) - 1
+    freedom = min(counting(inside), counting(rest)) - 1
     by_document = stdtr(freedom, gaps[0] / max(np.nanstd(gaps[1:]), 1e-12))
-    return Cell(*interval(gaps)), float(max(exact, by_document))
+    return Cell(*interval(gaps, freedom + 1)), float(max(exact, by_document))
 
 
 def fisher_less(hits: int, errors: int, other_hits: int, other_errors: int) -> float:

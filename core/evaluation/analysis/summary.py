@@ -9,7 +9,7 @@ from core.evaluation.analysis.chain_errors import chain_errors, error_table
 from core.evaluation.analysis.comparison import change_table, score_table
 from core.evaluation.analysis.results import Example, Results, slices_by_facet, within
 from core.evaluation.analysis.slice_scores import SliceScore, slice_table, weak_slices
-from core.evaluation.analysis.tables import Cell, Table
+from core.evaluation.tables import Cell, Table
 
 Saved = Mapping[str, Sequence[str]]
 
@@ -44,10 +44,10 @@ def to_record(run: Results) -> dict[str, Any]:
         "documents": len(run.documents),
         "slices": {
             name: {
-                measure: len(own) if run.with_chains and (parsed or name != properties.VERBS) else None
-                for measure, own in found.items()
+                measure: len(mentions) if run.with_chains and (parsed or name != properties.VERBS) else None
+                for measure, mentions in measures.items()
             }
-            for name, found in counted.items()
+            for name, measures in counted.items()
         },
         "pair_slices": {name: _pair_record(within(run.pairs, [name])) for name in _slice_names(run.pairs)},
     }
@@ -56,7 +56,7 @@ def to_record(run: Results) -> dict[str, Any]:
     lengths = properties.mention_lengths(run).items()
     return record | {
         "mention_length": {name: _figure(cell) | ({"p": p} if "_less_" in name else {}) for name, (cell, p) in lengths},
-        "chains": {name: len(own) for name, own in properties.chain_groups(run).items()},
+        "chains": {name: len(chains) for name, chains in properties.chain_groups(run).items()},
         "chain_errors": {name.replace(" ", "_"): _figure(gain) for name, gain in chain_errors(run, scale=1).items()},
     }
 
@@ -73,7 +73,7 @@ def _of_one_run(run: Results, saved: Saved) -> Iterator[Table]:
 
 
 def _slice_names(examples: Sequence[Example]) -> list[str]:
-    return [name for own in slices_by_facet(examples).values() for name in own] if examples else []
+    return [name for names in slices_by_facet(examples).values() for name in names] if examples else []
 
 
 def _pair_record(pairs: list[Example]) -> dict[str, Any]:

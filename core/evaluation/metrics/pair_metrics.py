@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from core.documents import Pair
-from core.text.mention_traits import nominal_head
 from core.text.parses import Parse
 
 
@@ -52,7 +51,7 @@ def count_pairs(gold: Iterable[int | None], predicted: Iterable[int | None]) -> 
 
 def head_words(parse: Parse, pair: Pair) -> tuple[int | None, int | None]:
     """What two pairs must share to match when their spans need not: the head token of each side."""
-    return nominal_head(parse, pair.mention), nominal_head(parse, pair.anaphor)
+    return parse.head(pair.mention), parse.head(pair.anaphor)
 
 
 def count_by_heads(parse: Parse, gold: Iterable[Pair], predicted: Iterable[Pair]) -> PairCounts:

@@ -1,15 +1,13 @@
 """Experiments A to E: the runs to make, and the Twitter paper's Table 4 from their metrics. Needs no torch."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from core.corpora.mixes import EXPERIMENTS
-from core.evaluation.analysis.resampling import Floats, interval, ratio, resample
-from core.evaluation.significance import Interval
-from core.models.chains.config import ChainConfig
+from core.evaluation.resampling import Floats, Interval, interval, ratio, resample
+from core.models.folds.experiments import plan_runs as plan_runs
 
 METRICS = ("MUC", "B³", "CEAFe", "Average")
 VARIANTS = {
@@ -46,15 +44,6 @@ class Row(NamedTuple):
         return {"metric": self.metric, "experiment": self.experiment, **variants, "gain": gain}
 
 
-def plan_runs(config: ChainConfig) -> dict[tuple[str, bool], ChainConfig]:
-    """By experiment and whether verb mentions stay. Nothing is repeated, since a part's share is what is tested.
-
-    As in the paper, B has no run without verbs: it is the out-of-domain scheme that marks them.
-    """
-    kinds = [(name, verbs) for verbs in (True, False) for name in EXPERIMENTS if verbs or name != "B"]
-    return {(name, verbs): replace(config, verbs=verbs, most_repeats=1) for name, verbs in kinds}
-
-
 def results_table(metrics: Mapping[tuple[str, bool], Mapping[str, Any]]) -> list[Row]:
     """All runs must have the same test documents. Intervals are 95%, from one bootstrap over those for all."""
     drawn: dict[str, dict[str, Floats]] = {name: {} for name in EXPERIMENTS}
@@ -66,9 +55,11 @@ def results_table(metrics: Mapping[tuple[str, bool], Mapping[str, Any]]) -> list
     rows = []
     for column, metric in enumerate(METRICS):
         for name, variants in drawn.items():
-            cells = {key: _cell(variants[key][:, column]) for key in VARIANTS if key in variants}
+            cells = {key: _cell(variants[key][:, column], len(documents)) for key in VARIANTS if key in variants}
             is_comparable = name != "A" and "all" in variants and "all" in drawn["A"]
-            gain = interval((variants["all"] - drawn["A"]["all"])[:, column, 2]) if is_comparable else None
+            gain = (
+                interval((variants["all"] - drawn["A"]["all"])[:, column, 2], len(documents)) if is_comparable else None
+            )
             rows += [Row(metric, name, cells, gain)] if cells else []
     return rows
 
@@ -88,5 +79,5 @@ def _points(value: float | None, low: float | None = None, high: float | None = 
     return f"{100 * value:{sign}.1f}{bounds}"
 
 
-def _cell(scores: Floats) -> Scores:
-    return Scores(interval(scores[:, 0]).value, interval(scores[:, 1]).value, interval(scores[:, 2]))
+def _cell(scores: Floats, documents: int) -> Scores:
+    return Scores(interval(scores[:, 0], 0).value, interval(scores[:, 1], 0).value, interval(scores[:, 2], documents))

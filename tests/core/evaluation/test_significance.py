@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.coverage import coverage, gap_trial, share_trial
 from core.evaluation.metrics.pair_metrics import PairCounts
 from core.evaluation.significance import difference, intervals
 
@@ -14,16 +15,30 @@ def test_an_interval_agrees_with_scipys_bootstrap():
         return 2 * tp.sum(axis) / (2 * tp + fp + fn).sum(axis)
 
     expected = stats.bootstrap(tuple(ROWS.T), f1, paired=True, method="percentile", rng=0).confidence_interval
-    assert intervals({"all": DOCUMENTS})["f1"] == pytest.approx((f1(*ROWS.T, axis=0), *expected), abs=0.006)
+    for by_domain in ({"all": DOCUMENTS}, {"all": DOCUMENTS, "empty": []}):
+        assert intervals(by_domain)["f1"] == pytest.approx((f1(*ROWS.T, axis=0), *expected), abs=0.006)
 
 
 def test_domains_weigh_the_same_whatever_their_size():
     scores = intervals({"big": [PairCounts(tp=9)] * 9, "small": [PairCounts(tp=1, fp=3)] * 2})
-    assert (scores["precision"], scores["recall"]) == ((0.625,) * 3, (1.0,) * 3)
+    assert (scores["precision"], scores["recall"]) == ((0.625, None, None), (1.0, None, None))
 
 
-def test_a_seed_repeats():
-    assert intervals({"a": DOCUMENTS}) == intervals({"a": DOCUMENTS}) != intervals({"a": DOCUMENTS}, seed=1)
+def test_three_documents_that_each_have_one_of_three_right_get_a_wide_interval():
+    value, low, high = intervals({"": [PairCounts(tp=1, fp=2)] * 3})["precision"]
+    exact = stats.binomtest(1, 3).proportion_ci()
+    assert (value, low, high) == pytest.approx((1 / 3, exact.low, exact.high))
+
+
+@pytest.mark.parametrize(
+    ("trial", "documents"), [(share_trial, 2), (share_trial, 3), (share_trial, 6), (share_trial, 40), (gap_trial, 30)]
+)
+@pytest.mark.parametrize("share", [0.33, 0.8])
+def test_simulated_intervals_hold_the_truth(trial, documents, share):
+    random = np.random.default_rng(0)
+    trials = [trial(random, documents, share, 6, 0.2) for _ in range(300)]
+    assert coverage(trials) >= 0.91
+    assert all(low < high for (_, low, high), _ in trials if low is not None)
 
 
 @pytest.mark.parametrize("by_domain", [{}, {"a": []}, {"a": [PairCounts(tn=3)] * 2}])
@@ -47,7 +62,7 @@ def test_pairing_resolves_a_small_steady_gain():
 
 def test_a_system_does_not_differ_from_itself():
     same = difference({"a": DOCUMENTS}, {"a": DOCUMENTS})
-    assert same == (0, 0, 0, 1)
+    assert same == (0, None, None, 1)
     assert not same.resolved
 
 

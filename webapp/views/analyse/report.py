@@ -16,7 +16,7 @@ from core.evaluation.analysis import thresholds
 from core.evaluation.analysis.chain_errors import error_table
 from core.evaluation.analysis.results import Example, Results
 from core.evaluation.analysis.summary import all_tables
-from core.evaluation.analysis.tables import Table
+from core.evaluation.tables import Table
 from webapp.components import charts
 from webapp.components.browser import STYLE
 from webapp.components.figures import table_html

@@ -13,7 +13,7 @@ from core.evaluation.analysis.probes import follow_pair
 from core.evaluation.analysis.results import Results, on_common_ground
 from core.evaluation.analysis.scored import Scored
 from core.evaluation.analysis.summary import changes
-from core.evaluation.analysis.tables import Cell, Table
+from core.evaluation.tables import Cell, Table
 from tests.core.evaluation.analysis.marked import marked, results, words
 
 

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
 from core.documents import Document, Pair, Span
-from core.evaluation.analysis.resampling import holm
 from core.evaluation.analysis.results import Example, Results, within
 from core.evaluation.analysis.scored import Scored, answers_to
 from core.evaluation.analysis.slice_scores import SliceScore, fisher_less, weak_slices
 from core.evaluation.analysis.summary import to_record
+from core.evaluation.resampling import holm
 from core.text.parsing import parse_document
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked, results, words
 

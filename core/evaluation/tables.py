@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.evaluation.analysis.results import Example
+from core.evaluation.resampling import Interval
 from core.formats.io.rows import table_bytes
 
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "³": "$^3$", "\n": " "}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-    | {"“": "``", "”": "''", "–": "--"}
+    | {"“": "``", "”": "''", "–": "--", "−": "$-$"}
 )
 _LEAST_P = 0.001
+
+INTERVALS = "Brackets hold 95% intervals over documents, and are left out where too few documents count."
 
 
 class Cell(NamedTuple):
@@ -25,6 +28,8 @@ class Cell(NamedTuple):
     examples: Sequence[Example] = ()
     digits: int = 3
     is_p: bool = False
+    scale: int = 1
+    sign: str = ""
 
     def __str__(self) -> str:
         if self.value is None or isinstance(self.value, str):
@@ -34,8 +39,13 @@ class Cell(NamedTuple):
         if self.is_p and self.value < _LEAST_P:
             return f"< {_LEAST_P}"
         rough = min(self.digits, 2)
-        interval = "" if self.low is None else f" ({self.low:z.{rough}f} to {self.high:z.{rough}f})"
-        return f"{self.value:z.{self.digits}f}{interval}"
+        if self.low is None or self.high is None:
+            return self._number(self.value, self.digits)
+        low, high = self._number(self.low, rough), self._number(self.high, rough)
+        return f"{self._number(self.value, self.digits)} ({low} to {high})"
+
+    def _number(self, value: float, digits: int) -> str:
+        return f"{self.scale * value:{self.sign}z.{digits}f}"
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,10 @@ class Table:
 
         columns = spread((column, f"{column} low", f"{column} high") for column in self.columns)
         return table_bytes(columns, map(spread, self.rows))
+
+    def to_markdown(self) -> str:
+        rows = (self.columns, ["---"] * len(self.columns), *self.rows)
+        return "\n".join("| " + " | ".join(str(cell).replace("|", r"\|") for cell in row) + " |" for row in rows)
 
     def to_latex(self) -> str:
         """Needs the booktabs package."""
@@ -78,6 +92,11 @@ class Table:
 def count(examples: Iterable[Example]) -> Cell:
     listed = list(examples)
     return Cell(len(listed), examples=listed)
+
+
+def points(score: Interval, signed: bool = False) -> Cell:
+    """Shows a score out of 100, as papers do."""
+    return Cell(*score, digits=1, scale=100, sign="+" if signed else "")
 
 
 def p_value(p: float | None) -> Cell:

@@ -1,0 +1,1 @@
+"""The two papers' tables of results, from the metrics that runs store."""
