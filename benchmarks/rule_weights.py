@@ -12,7 +12,6 @@ from core.knowledge.lookup import Knowledge
 from core.models.rules.resolver import gather_choices
 from core.models.rules.rule_cues import CUES
 from core.proposals.candidates import labelled_pairs
-from core.text.mention_traits import nominal_head
 
 _PENALTY = 1.0
 
@@ -22,7 +21,7 @@ def fit(documents: Parsed, knowledge: Knowledge) -> dict[str, float]:
     options: list[list[str]] = []
     chooser, correct = [], []
     for document, parse in documents:
-        chain = {nominal_head(parse, m): n for n, found in enumerate(document.chains or ()) for m in found.mentions}
+        chain = {parse.head(m): n for n, found in enumerate(document.chains or ()) for m in found.mentions}
         mentions, cues = gather_choices(document, parse, labelled_pairs(document, parse), knowledge)
         for anaphor, antecedents in zip(mentions, cues, strict=True):
             right = [chain.get(mentions[index].head, -1) == chain.get(anaphor.head) for index in antecedents]

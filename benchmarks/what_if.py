@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import median
 
 from core.formats.reading import read_documents
-from core.models.pairs.probing import probe
 from core.models.pairs.resolver import load_resolver
 from core.proposals.candidates import propose_pairs
 from core.text.parsing import parse_document
@@ -24,7 +23,7 @@ def main(folder: str, file: str) -> None:
         if pairs := propose_pairs(document, parse):
             pair = max(pairs, key=lambda own: len(resolver.knowledge.phrases(document.domain, parse, own.mention)))
             asked = time.process_time()
-            phrases = len(probe(resolver, document, parse, pair, frozenset()).effects)
+            phrases = len(resolver.probe(document, parse, pair, frozenset()).effects)
             probed = time.process_time()
             resolver.predict(document, parse, [pair])
             rows.append((parsed - started + probed - asked, (1 + phrases) * (time.process_time() - probed), phrases))

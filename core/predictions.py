@@ -1,9 +1,15 @@
 """What a resolver says about a pair or a mention, and why. Pages draw these and never see a model."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from core.documents import Chain, Span
+from core.documents import Chain, Document, Pair, Span
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_UNLABELLED = ("id", "text", "domain", "genre", "split", "turns", "tokens", "sentences", "conversation", "extra")
 
 
 class WordWeight(NamedTuple):
@@ -94,11 +100,22 @@ class MentionChoice(NamedTuple):
 
 
 class Resolved(NamedTuple):
-    """`choices` has every span that a chain resolver weighed, in text order, in a chain or not.
+    """A model's result for one document. Every chain has two mentions or more.
 
-    `singletons` are the objects and attributes that are mentioned once, each as a chain of its own.
+    `choices` has every span that a chain resolver weighed, in text order, in a chain or not. `singletons` are the
+    objects and attributes that are mentioned once, each as a chain of its own. `answers` has one prediction for each
+    of the document's pairs, and `proposed` one for each pair that the model put to itself to find the chains.
     """
 
     chains: tuple[Chain, ...] = ()
     choices: tuple[MentionChoice, ...] = ()
     singletons: tuple[Chain, ...] = ()
+    answers: tuple[Prediction, ...] = ()
+    proposed: tuple[Prediction, ...] = ()
+    states: "NDArray[np.float32] | None" = None  # [words, width]
+
+
+def without_labels(document: Document) -> Document:
+    """Keeps only what a model may see, so that a field of labels added later is dropped too."""
+    pairs = tuple(Pair(*pair.spans, extra=pair.extra) for pair in document.pairs)
+    return Document(**{name: getattr(document, name) for name in _UNLABELLED}, pairs=pairs)

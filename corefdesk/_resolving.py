@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from core.documents import Document, Span
@@ -34,12 +34,16 @@ class Pair:
 
 @dataclass(frozen=True)
 class Resolution:
-    """Chains and their mentions are in text order. `id` is the record's, or else a hash of the text."""
+    """Chains and their mentions are in text order. `id` is the record's, or else a hash of the text.
+
+    `kinds` has each chain's kind, or None where the resolver gives none.
+    """
 
     id: str
     text: str
     chains: tuple[tuple[Mention, ...], ...]
     pairs: tuple[Pair, ...]
+    kinds: tuple[str | None, ...] = ()
 
     def to_record(self) -> dict[str, Any]:
         """The id, text, chains and pairs as one line of the native format, ready for `json.dumps`."""
@@ -48,7 +52,10 @@ class Resolution:
             | {"label": int(pair.coreferent), "probability": pair.probability}
             for pair in self.pairs
         ]
-        chains = [{"mentions": list(map(_offsets, chain))} for chain in self.chains]
+        chains = [
+            {"mentions": list(map(_offsets, chain))} | ({"kind": kind} if kind else {})
+            for chain, kind in zip_longest(self.chains, self.kinds[: len(self.chains)])
+        ]
         return {"id": self.id, "text": self.text, "chains": chains, "pairs": pairs}
 
 
@@ -71,11 +78,15 @@ class Resolver:
         return (_resolution(document) for document, _ in self._resolve(from_records(texts)))
 
 
-def load(run: str | PathLike[str] | None = None, *, device: str = "auto") -> Resolver:
-    """The trained run in that folder or, without one, the rule-based resolver. `device` is auto, cpu, cuda or mps."""
-    from core.models.resolving import load_run, resolve_documents
+def load(run: str | PathLike[str] | None = None, *, device: str = "auto", singletons: bool = False) -> Resolver:
+    """Loads "builtin", a trained run's folder, a plug-in by its name or, without any, the rule-based resolver.
 
-    return Resolver(partial(resolve_documents, load_run(None if run is None else Path(run), device), own_pairs=True))
+    `device` is auto, cpu, cuda or mps. With `singletons`, what is mentioned only once is a chain too.
+    """
+    from core.models.loading import load_model
+    from core.models.predicting import predict_documents
+
+    return Resolver(partial(predict_documents, load_model(run, device), singletons=singletons))
 
 
 def _resolution(document: Document) -> Resolution:
@@ -84,7 +95,8 @@ def _resolution(document: Document) -> Resolution:
 
     chains = tuple(tuple(map(mention, chain.mentions)) for chain in document.chains or ())
     pairs = (Pair(mention(p.mention), mention(p.anaphor), p.probability or 0.0, bool(p.label)) for p in document.pairs)
-    return Resolution(document.id, document.text, chains, tuple(pairs))
+    kinds = tuple(chain.kind for chain in document.chains or ())
+    return Resolution(document.id, document.text, chains, tuple(pairs), kinds)
 
 
 def _offsets(mention: Mention) -> list[int]:

@@ -12,7 +12,7 @@ from annotations.people.rights import Member
 from annotations.projects import artefact_key
 from annotations.storage.tables.runs import RunRow, SnapshotRow
 from core.errors import InputError
-from core.models.chains.config import TASK as CHAINS
+from core.models.manifest import Headline, HeldOut, Kind, headline_of
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,28 @@ class Run:
 
     @property
     def finds_chains(self) -> bool:
-        return self.manifest.get("task") == CHAINS
+        return self.kind == "chains"
+
+    @property
+    def kind(self) -> Kind | None:
+        """None for another system's predictions."""
+        return self.manifest.get("task")
+
+    @property
+    def is_builtin(self) -> bool:
+        return is_builtin(self.manifest)
+
+    def headline(self, split: HeldOut) -> Headline | None:
+        return headline_of(self.metrics.get(split))
 
     @property
     def is_pair_model(self) -> bool:
         return self.can_predict and not self.finds_chains
+
+
+def is_builtin(manifest: dict[str, Any] | None) -> bool:
+    """Whether this is the manifest of the built-in model's baseline, whose weights are in the package."""
+    return bool(manifest and manifest.get("builtin"))
 
 
 def list_runs(member: Member) -> list[Run]:

@@ -1,31 +1,19 @@
 """Jobs that apply a run: to one document on request, or to the queue for suggestions."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from pathlib import Path
-
 from sqlmodel import col, delete, insert, update
 
 from annotations.campaigns.campaign import campaign_of
 from annotations.documents.stored import stored_document, stored_documents, stored_parse
-from annotations.knowledge import read_cutoff
 from annotations.labelling.gold import gold_document
 from annotations.people.rights import Member
-from annotations.runs.finished import model_row
 from annotations.storage.tables.campaigns import SuggestionRow
 from annotations.storage.tables.documents import DocumentRow
 from annotations.worker.claims import Claim
-from annotations.worker.mining import project_knowledge
+from annotations.worker.models import project_model
 from annotations.worker.results import store_predictions, store_resolution
-from core.documents import Document, Pair
 from core.evaluation.uncertainty import uncertainty
-from core.models.chains.pair_answers import answer_pairs
-from core.models.resolving import AnyResolver, load_trained
-from core.models.rules import resolver as rules
+from core.models.contract import Model
 from core.predictions import Prediction
-from core.text.parses import Parse
-
-_Predict = Callable[[Document, Parse, Sequence[Pair]], list[Prediction]]
 
 
 def predict_document(claim: Claim, run_ids: list[int], document_id: int) -> str:
@@ -36,32 +24,24 @@ def predict_document(claim: Claim, run_ids: list[int], document_id: int) -> str:
         parse = stored_parse(session, stored.id, document)
     for number, run_id in enumerate(run_ids):
         claim.report(f"Asking run {run_id}", number / len(run_ids))
-        resolver = run_resolver(member, run_id)
-        if resolver.finds_chains is True:
-            store_resolution(member, run_id, document_id, resolved := resolver.resolve(document, parse))
-            predictions = answer_pairs(resolved, parse, document.pairs, explain=True)
-        else:
-            predictions = resolver.predict(document, parse, document.pairs, explain=True)
-        store_predictions(member, run_id, document_id, document, predictions, None)
+        (resolved,) = run_resolver(member, run_id).resolve([(document, parse)], explain=True, from_asked=True)
+        if resolved.choices:
+            store_resolution(member, run_id, document_id, resolved)
+        store_predictions(member, run_id, document_id, document, resolved.answers, None)
     return f"Scored {len(document.pairs):,} pairs."
 
 
 def suggest(claim: Claim, run_id: int | None) -> str:
     """Score the open documents with a run, or else with the rule-based resolver."""
     member, doubts, count = claim.member, {}, 0
-    predict: _Predict = (
-        partial(rules.predict, knowledge=project_knowledge(claim, read_cutoff(member)))
-        if run_id is None
-        else run_resolver(member, run_id).predict
-    )
+    model = project_model(member, run_id or "rules").model
     with member.reading("admin") as session:
         for count, stored in enumerate(
             stored_documents(session, member.project_id, col(DocumentRow.is_open) | col(DocumentRow.is_check)), 1
         ):
             claim.report(f"Scored {count - 1:,} documents")
-            predictions = predict(
-                stored.document, stored_parse(session, stored.id, stored.document), stored.document.pairs
-            )
+            parsed = [(stored.document, stored_parse(session, stored.id, stored.document))]
+            predictions = list(next(model.resolve(parsed, from_asked=True)).answers)
             _store_suggestions(member, list(stored.pair_ids.values()), predictions)
             if stored.split == "train":  # What a model is tuned and tested on, it must not choose.
                 doubts[stored.id] = uncertainty([prediction.probability for prediction in predictions])
@@ -69,15 +49,8 @@ def suggest(claim: Claim, run_id: int | None) -> str:
     return f"Scored {count:,} documents."
 
 
-def run_resolver(member: Member, run_id: int) -> AnyResolver:
-    with member.reading("adjudicator") as session:
-        run = model_row(session, member, run_id)
-    return _warm(member.workspace.artefacts.fetch(run.artefact))
-
-
-@lru_cache(maxsize=3)
-def _warm(folder: Path) -> AnyResolver:
-    return load_trained(folder)
+def run_resolver(member: Member, run_id: int) -> Model:
+    return project_model(member, run_id).model
 
 
 def _store_suggestions(member: Member, pair_ids: list[int], predictions: list[Prediction]) -> None:

@@ -5,11 +5,9 @@ from typing import Any
 
 from annotations.analysis.what_if import Answer
 from annotations.worker.claims import Claim
-from annotations.worker.predicting import run_resolver
+from annotations.worker.models import project_model
 from core.documents import Pair, Span
-from core.evaluation.analysis.probes import Probe
 from core.formats.native import from_record
-from core.models.pairs.probing import probe
 from core.proposals.candidates import propose_pairs
 from core.proposals.mentions import propose_mentions
 from core.text.parsing import parse_document
@@ -21,16 +19,15 @@ _PAIRS_TO_START_FROM = 12
 def answer_question(
     claim: Claim, run_id: int, record: dict[str, Any], pair: list[list[int]] | None, off: list[str]
 ) -> str:
-    resolver, document = run_resolver(claim.member, run_id), from_record(record)
+    model, document = project_model(claim.member, run_id).model, from_record(record)
     parse = parse_document(document)
     asked = pair and Pair(Span(*pair[0]), Span(*pair[1]))
     if not asked and (proposed := propose_pairs(document, parse)[:_PAIRS_TO_START_FROM]):
-        best = max(resolver.predict(document, parse, proposed), key=lambda prediction: prediction.probability)
+        (resolved,) = model.resolve([(replace(document, pairs=proposed), parse)], from_asked=True)
+        best = max(resolved.answers, key=lambda prediction: prediction.probability)
         asked = Pair(best.mention, best.anaphor)
     answer = Answer(sorted({*propose_mentions(document, parse), *(asked.spans if asked else ())}), None)
-    if asked and resolver.finds_chains is True:  # It has no knowledge to switch off.
-        answer = replace(answer, probe=Probe(resolver.predict(document, parse, [asked], explain=True)[0], ()))
-    elif asked and resolver.finds_chains is False:
-        answer = replace(answer, probe=probe(resolver, document, parse, asked, frozenset(off)))
+    if asked:
+        answer = replace(answer, probe=model.probe(document, parse, asked, frozenset(off)))
     claim.keep(answer.to_record())
     return "Answered."

@@ -22,33 +22,37 @@ app = typer.Typer()
 @app.command()
 @reading_flags
 def predict(
-    run: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a trained run.")],
+    run: Annotated[
+        Path, typer.Argument(metavar="RUN", help="builtin, a trained run's folder, a plug-in's name or rules.")
+    ],
     files: Files,
     options: ReadOptions,
     output: Annotated[Path, typer.Option(metavar="OUT", help="The file to write.")],
     to: ToFlag = None,
     explain: Annotated[bool, typer.Option("--explain", help="Give each pair its score's parts and attention.")] = False,
+    singletons: Annotated[bool, typer.Option("--singletons", help="Keep what is mentioned only once.")] = False,
     device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
     cluster: ClusterFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find chains with a chain run, or give each pair a label and a probability with a pair run.
+    """Find chains, and give each pair a label and a probability.
 
-    For a pair run, a document without pairs gets proposed ones. The input's labels, chains and judgements are
-    neither read nor copied to the output.
+    With a pair run or the rules, a document without pairs gets proposed ones. The input's labels, chains and
+    judgements are neither read nor copied to the output.
 
-    Example: corefdesk predict run reviews.csv --output predicted.jsonl
+    Example: corefdesk predict builtin reviews.csv --output predicted.jsonl
     """
-    from core.models.bulk import predict_documents
-    from core.models.runs import read_manifest
+    from core.models.bulk import predict_in_bulk
 
     output_format(output, to)
-    finds_chains = read_manifest(run)["task"] == "chains"
-    counts, report = Counter(documents=0), ProgressLines()
+    documents = read_files(files, options)
+    predicted = predict_in_bulk(run, documents, device, cluster, links=False, explain=explain, singletons=singletons)
+    counts, report = Counter(documents=0, chains=0, pairs=0, positive=0), ProgressLines()
 
     def counted() -> Iterator[Document]:
-        for document in predict_documents(run, read_files(files, options), device, explain, cluster):
-            counts.update(_counts(document, finds_chains), documents=1)
+        for document in predicted:
+            positive = sum(pair.label == 1 for pair in document.pairs)
+            counts.update(documents=1, chains=len(document.chains or ()), pairs=len(document.pairs), positive=positive)
             report(Progress("Documents scored", counts["documents"]))
             yield document
 
@@ -56,8 +60,3 @@ def predict(
     say(f"Wrote {output}. " + ", ".join(f"{name}: {count:,}" for name, count in counts.items()).capitalize())
     if as_json:
         print_json(counts)
-
-
-def _counts(document: Document, with_chains: bool) -> dict[str, int]:
-    counts = {"pairs": len(document.pairs), "positive": sum(pair.label == 1 for pair in document.pairs)}
-    return {"chains": len(document.chains or ())} | counts if with_chains else counts

@@ -1,6 +1,8 @@
 """A neural pair scorer: an encoder, the network above it, and the run's knowledge."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -52,6 +54,12 @@ class NeuralScorer(nn.Module):
         save_tensors(folder / _WEIGHTS, self.network.state_dict())
         self.encoder.save(folder / _ENCODER)
 
+    def knowing(self, knowledge: Knowledge) -> "NeuralScorer":
+        """Shares the weights. The affective vectors must be the same."""
+        other = copy(self)
+        other.builder = replace(self.builder, knowledge=knowledge)
+        return other
+
     def prepare(self, example: Example) -> list[Inputs]:
         return self.builder.build(example, self.encoder.cut(example.parse))
 
@@ -91,6 +99,15 @@ class NeuralScorer(nn.Module):
         with torch.inference_mode(), self.autocast():
             self.budget = within_memory(score_all, self.budget)
         return [[found[number, i] for i in range(len(example.pairs))] for number, example in enumerate(examples)]
+
+    def score_under(self, example: Example, views: Sequence[Knowledge]) -> list[Scored]:
+        """Scores one pair under each view, and explains the first. The encoder reads the text once for all."""
+        pieces = self.encoder.cut(example.parse)
+        batch = [replace(self.builder, knowledge=view).build(example, pieces)[0] for view in views]
+        with torch.inference_mode(), self.autocast():
+            scores = self(batch, self.encode(batch[:1]) * len(batch))
+            why = explain_pairs(example.parse, batch[0], scores[0])[0]
+        return [(one.total.item(), None if number else why) for number, one in enumerate(scores)]
 
 
 def _encoder(config: PairConfig, folder: Path | None) -> Encoder | WordVectors:

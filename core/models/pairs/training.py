@@ -2,22 +2,22 @@
 
 import json
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields, replace
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import torch
 
 from core.documents import Document
-from core.evaluation.metrics.pair_metrics import PairCounts, count_pairs
 from core.knowledge.lookup import Knowledge
 from core.models.calibration import Calibration, calibrate
+from core.models.contract import Model
 from core.models.devices import choose_device
 from core.models.encoder import check_encoder
+from core.models.held_out import OnResolved, score_held_out
+from core.models.manifest import HELD_OUT
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import (
     NO_DEV,
@@ -33,7 +33,7 @@ from core.models.pairs.datasets import (
 )
 from core.models.pairs.neural import NeuralScorer
 from core.models.pairs.objective import PairObjective
-from core.models.pairs.resolver import TASK, Resolver, open_models
+from core.models.pairs.resolver import TASK, open_models
 from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
 from core.models.progress import OnProgress, Progress
@@ -54,6 +54,7 @@ def train(
     folder: Path,
     knowledge: Knowledge,
     on_progress: OnProgress | None = None,
+    on_resolved: OnResolved | None = None,
 ) -> dict[str, Any]:
     """Learns from train, sets the epoch, calibration and threshold on dev, and returns the metrics on dev and test.
 
@@ -81,7 +82,9 @@ def train(
             models.append({"domain": domain, **outcome})
         metrics: dict[str, Any] = {"variant": config.variant, "notes": list(dict.fromkeys(notes)), "knowledge": known}
         metrics |= _summary(models, examples["train"])
-        metrics |= on_main(lambda: _held_out(folder, config, list(by_model), knowledge, device, examples, report))
+        report(Progress("Loading the saved model"))
+        saved = partial(open_models, folder, config, list(by_model), knowledge, device)
+        metrics |= on_main(lambda: _held_out(saved(), examples, report, on_resolved))
         metrics |= on_main(lambda: {"seconds": time.monotonic() - started, "cpu_seconds": time.process_time() - cpu})
         machine = {"device": device, "threads": torch.get_num_threads(), "processes": process_count()}
         finished = manifest | machine | {"domains": list(by_model), "metrics": metrics}
@@ -100,42 +103,15 @@ def check_requirements(config: PairConfig) -> None:
 
 
 def _held_out(
-    folder: Path,
-    config: PairConfig,
-    domains: list[str | None],
-    knowledge: Knowledge,
-    device: str,
-    examples: Examples,
-    report: OnProgress,
+    resolver: Model, examples: Examples, report: OnProgress, on_resolved: OnResolved | None
 ) -> dict[str, Any]:
-    report(Progress("Loading the saved model"))
-    resolver = open_models(folder, config, domains, knowledge, device)
-    return {split: _evaluate(resolver, examples[split], f"Scoring {split}", report) for split in ("dev", "test")}
-
-
-def _evaluate(resolver: Resolver, examples: Sequence[Example], phase: str, report: OnProgress) -> dict[str, Any] | None:
-    """The top-level F1 is the mean over domains. Each document's counts are kept for the bootstrap."""
-    if not examples:
-        return None
-    domains: defaultdict[str, PairCounts] = defaultdict(PairCounts)
-    documents = []
-    for example, predictions in zip(examples, resolver.predict_many(examples), strict=True):
-        counts = count_pairs(labels_of([example]), (prediction.label for prediction in predictions))
-        domains[example.document.domain_name] += counts
-        documents.append({"id": example.document.id, "domain": example.document.domain_name, **asdict(counts)})
-        report(Progress(phase, len(documents), len(examples)))
-    defined = [counts.f1 for counts in domains.values() if counts.f1 is not None]
-    return {
-        "f1": fmean(defined) if defined else None,
-        "pooled": _scores(sum(domains.values(), PairCounts())),
-        "domains": {domain: _scores(domains[domain]) for domain in sorted(domains)},
-        "documents": documents,
-    }
-
-
-def _scores(counts: PairCounts) -> dict[str, float | None]:
-    scores = {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
-    return scores | {"pairs": counts.n, "positive": counts.tp + counts.fn}
+    """Under the paper's split a document comes once for dev and once for test, with that split's pairs."""
+    parsed = [
+        (replace(document, split=split, pairs=tuple(pairs)), parse)
+        for split in HELD_OUT
+        for document, parse, pairs in examples[split]
+    ]
+    return score_held_out(resolver, parsed, TASK, report, on_resolved)
 
 
 def _summary(models: list[dict[str, Any]], train: list[Example]) -> dict[str, Any]:

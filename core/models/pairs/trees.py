@@ -1,7 +1,7 @@
 """The Review CR baseline: boosted trees on linguistic and opinion features, stored as plain arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +55,13 @@ class TreeScorer:
 
     def score(self, examples: Sequence[Example], explain: bool) -> list[list[Scored]]:
         scores = [tree_scores(self.nodes, review_features(example, self.knowledge)).tolist() for example in examples]
-        return [[(score, Explanation({"features": score}) if explain else None) for score in own] for own in scores]
+        return [[(score, Explanation({"features": score}) if explain else None) for score in row] for row in scores]
+
+    def knowing(self, knowledge: Knowledge) -> "TreeScorer":
+        return replace(self, knowledge=knowledge)
+
+    def score_under(self, example: Example, views: Sequence[Knowledge]) -> list[Scored]:
+        return [self.knowing(view).score([example], explain=True)[0][0] for view in views]
 
 
 def review_features(example: Example, knowledge: Knowledge) -> NDArray[np.float32]:

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.documents import Document, Pair, Span
+from core.labels.links import predicted_chains
 from core.models.pairs.resolver import load_resolver
 from core.models.pairs.variants import VARIANTS
-from core.models.predicting import label_documents
+from core.models.predicting import predict_documents
 from core.predictions import Explanation
 from core.text.parsing import parse_document
 from tests.core.parsed import review, span, thread, untidy_texts
@@ -111,8 +112,9 @@ def test_the_default_model_knows_who_is_speaking(resolver):
 def test_labelling_keeps_given_pairs_proposes_others_and_drops_the_gold(resolver, corpus):
     given = replace(corpus[0][0], pairs=(replace(corpus[0][0].pairs[0], extra={"note": "x"}),))
     raw = Document("raw", "I got a kettle. It leaks.")
-    first, second, third = label_documents(resolver("default"), [given, raw, Document("short", "Great!")], explain=True)
-    assert first.chains is None
+    predicted = predict_documents(resolver("default"), [given, raw, Document("short", "Great!")], explain=True)
+    first, second, third = (document for document, _ in predicted)
+    assert first.chains == predicted_chains(first.pairs)
     assert [(pair.spans, set(pair.extra)) for pair in first.pairs] == [(given.pairs[0].spans, {"note", "explanation"})]
     (expected,) = resolver("default").predict(raw, parse_document(raw), [Pair(Span(6, 14), Span(16, 18))])
     assert [pair.probability for pair in second.pairs] == [pytest.approx(expected.probability, abs=1e-4)]
