@@ -13,7 +13,7 @@ from core.documents import SPLITS
 from core.errors import InputError
 from core.models.chains.config import TASK, ChainConfig
 from core.models.chains.datasets import require_links
-from core.models.chains.experiments import plan_runs
+from core.models.folds.experiments import plan_runs
 
 KIND = "train_chains"
 

@@ -3,7 +3,6 @@
 from annotations.people.rights import Member
 from annotations.runs.finished import list_runs, model_row
 from core.errors import InputError
-from core.models import builtin
 from core.models.names import BUILTIN, RULES, name_title, plugin_names, resolver_names
 
 # A run's id or a resolver's name.
@@ -12,7 +11,7 @@ Choice = int | str
 
 def model_choices(member: Member) -> dict[Choice, str]:
     """Gives each with its title: the built-in model, the project's runs from the newest, plug-ins, the rules."""
-    choices: dict[Choice, str] = {} if builtin.problem() else {BUILTIN: "Built-in model"}
+    choices: dict[Choice, str] = {} if builtin_notice() else {BUILTIN: "Built-in model"}
     choices |= {run.id: f"Run {run.title}" for run in list_runs(member) if run.can_predict and not run.is_builtin}
     return choices | {name: f"Plug-in {name}" for name in plugin_names()} | {RULES: "Rules"}
 
@@ -29,5 +28,7 @@ def check_choice(member: Member, choice: Choice | None) -> None:
 
 def builtin_notice() -> str | None:
     """Says why the rules stand in for the built-in model, if they do."""
+    from core.models import builtin
+
     problem = builtin.problem()
     return problem and f"The built-in model cannot be used, so Corefdesk is using {name_title(RULES)}. {problem}"

@@ -13,7 +13,7 @@ from core.corpora import mixes
 from core.corpora.mixes import Entry, Part, Size
 from core.errors import InputError
 from core.models.chains.config import PRESETS, ChainConfig
-from core.models.chains.experiments import plan_runs
+from core.models.folds.experiments import plan_runs
 from webapp.components.text import action, heading, notice, quiet, table
 from webapp.navigation import empty_state
 from webapp.views.model.run_settings import choose_device, choose_encoder, choose_schedule
