@@ -1,6 +1,6 @@
 """The choices that a user can make about reading."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,8 +9,10 @@ from pathlib import Path
 class ReadOptions:
     """Whatever is None is detected.
 
-    `columns` maps a role (`core.formats.columns.ROLES`) to a table's column, or to None for "there is none".
+    `columns` maps a role (`core.formats.io.columns.ROLES`) to a table's column, or to None for "there is none".
     `domain` and `genre` go to documents that have none. `splits` is a side table of ids and splits.
+    `decode_markup` decodes entities and line-break tags in unlabelled tables and social exports. `relations` names
+    the relations of an annotation tool's export that mean coreference.
     """
 
     format: str | None = None
@@ -20,3 +22,5 @@ class ReadOptions:
     splits: Path | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
+    decode_markup: bool = False
+    relations: Sequence[str] = field(default=(), hash=False)
