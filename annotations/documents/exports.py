@@ -53,6 +53,12 @@ def file_name(format: str, contents: Contents) -> str:
     return ("labels" if contents.run is None else "predictions") + output_format(Path(), format).extension
 
 
+def scratch_folder(member: Member) -> Path:
+    """Returns a folder for an export that is sent at once. If the server is killed first, a deletion still finds it."""
+    member.require("adjudicator")
+    return member.workspace.artefacts.draft(artefact_key(member, "exports", f"sent-{secrets.token_hex(8)}"))
+
+
 def prepare_download(member: Member, format: str, contents: Contents) -> Download:
     name = ("labels" if contents.run is None else "predictions") + output_format(Path(), format).extension
     return offer_download(member, name, lambda path: export_project(member, path, format, contents))

@@ -1,32 +1,25 @@
-"""Uploads, the jobs that import them, and what has been imported."""
+"""Starting imports, and the list of those that have finished."""
 
 import secrets
-import shutil
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
-from typing import Any, Protocol
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from sqlmodel import col, func, select
+from sqlmodel import Session, col, func, select
 
+from annotations.documents.uploads import Upload as Upload
+from annotations.documents.uploads import explained_full_disk, file_name, save
+from annotations.documents.uploads import stage as stage
+from annotations.documents.uploads import staged as staged
 from annotations.jobs.requests import submit
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
 from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.typed_text import required
 from core.errors import InputError
-from core.formats.io.decoding import storable
 from core.formats.reading import Preview, ReadOptions, preview
 
-
-class Upload(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def seek(self, offset: int, /) -> int: ...
-
-    def read(self, size: int = -1, /) -> bytes: ...
+Columns = dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -42,51 +35,42 @@ class Corpus:
 
 def preview_upload(member: Member, upload: Upload, options: ReadOptions) -> Preview:
     member.require("admin")
-    with TemporaryDirectory() as folder:
-        return preview(_save(upload, Path(folder)), options)
+    key, artefacts = artefact_key(member, "uploads", secrets.token_hex(8)), member.workspace.artefacts
+    try:
+        with explained_full_disk():
+            return preview(save(upload, artefacts.draft(key)), options)
+    finally:
+        artefacts.delete(key)
 
 
 def start_import(
-    member: Member, uploads: Iterable[Upload], options: ReadOptions, splits: Upload | None, for_labelling: bool
+    member: Member,
+    uploads: Iterable[Upload],
+    options: ReadOptions,
+    splits: Upload | None,
+    for_labelling: bool,
+    columns: Sequence[Columns] = (),
 ) -> int:
-    """Documents that are not `for_labelling` only feed knowledge mining."""
-    arguments = import_arguments(member, list(uploads), options, splits)
-    return submit(member, "admin", "import", f"Import {arguments['name']}", for_labelling=for_labelling, **arguments)
+    """Documents that are not `for_labelling` only feed knowledge mining. `columns` has each file's own choices."""
+    arguments = import_arguments(member, list(uploads), options, splits) | {"columns": list(columns)}
+    return _submit(member, "import", f"Import {arguments['name']}", for_labelling=for_labelling, **arguments)
 
 
 def import_arguments(
     member: Member, uploads: Sequence[Upload], options: ReadOptions, splits: Upload | None = None
 ) -> dict[str, Any]:
     """Stages the files, and returns what a job needs to import them."""
-    name = ", ".join(_file_name(upload) for upload in uploads)[:200]
-    return {"upload": stage(member, uploads, splits), "options": _plain(options), "name": name}
+    name = ", ".join(map(file_name, uploads))[:200]
+    plain = {option: value for option, value in asdict(options).items() if option != "splits"}
+    return {"upload": stage(member, uploads, splits), "options": plain, "name": name}
 
 
 def start_run_import(member: Member, uploads: Sequence[Upload], name: str) -> int:
-    """Another system's predictions, as a run."""
+    """Imports another system's predictions, as a run."""
     name = required(name, "a name for the run")
     if not uploads:
         raise InputError("Choose a file of predictions.")
-    return submit(member, "admin", "import_run", f"Import the run {name}", upload=stage(member, uploads), name=name)
-
-
-def stage(member: Member, uploads: Iterable[Upload], splits: Upload | None = None) -> str:
-    """Keep uploads where the worker can get them. Each has a folder of its own, as two may share a name."""
-    member.require("admin")
-    key, artefacts = artefact_key(member, "uploads", secrets.token_hex(8)), member.workspace.artefacts
-    for number, upload in enumerate(uploads):
-        _save(upload, artefacts.draft(key) / f"file-{number:06}")
-    if splits is not None:
-        _save(splits, artefacts.draft(key) / "splits")
-    artefacts.publish(key)
-    return key
-
-
-def staged(member: Member, key: str, options: dict[str, Any] | None = None) -> tuple[list[Path], ReadOptions]:
-    """The staged files and how to read them. They are deleted once the job that names them `upload` is over."""
-    folder = member.workspace.artefacts.fetch(key)
-    reading = replace(ReadOptions(**options or {}), splits=next(folder.glob("splits/*"), None))
-    return sorted(folder.glob("file-*/*")), reading
+    return _submit(member, "import_run", f"Import the run {name}", upload=stage(member, uploads), name=name)
 
 
 def list_corpora(member: Member) -> list[Corpus]:
@@ -99,19 +83,23 @@ def list_corpora(member: Member) -> list[Corpus]:
         return [Corpus(row.id, row.name, size, (row.report or {})["notes"], row.updated) for row, size in rows]
 
 
-def _plain(options: ReadOptions) -> dict[str, Any]:
-    return {name: value for name, value in asdict(options).items() if name != "splits"}
+def rename_corpus(member: Member, corpus_id: int, name: str) -> None:
+    name = required(name, "a name for the import")
+    with member.writing("admin") as session:
+        corpus_row(session, member, corpus_id).name = name
 
 
-def _file_name(upload: Upload) -> str:
-    """The browser's name for the file, without any folder, and short enough for any file system."""
-    return storable(PureWindowsPath(upload.name).name).lstrip(".")[-60:] or "upload"
+def corpus_row(session: Session, member: Member, corpus_id: int) -> CorpusRow:
+    corpus = session.get(CorpusRow, corpus_id)
+    if corpus is None or corpus.project_id != member.project_id or corpus.report is None:
+        raise InputError("That import is no longer in this project.")
+    return corpus
 
 
-def _save(upload: Upload, folder: Path) -> Path:
-    folder.mkdir(exist_ok=True)
-    path = folder / _file_name(upload)
-    upload.seek(0)
-    with path.open("wb") as file:
-        shutil.copyfileobj(upload, file)
-    return path
+def _submit(member: Member, kind: str, title: str, **arguments: Any) -> int:
+    """An upload can leave the disk too full for its job's row. No job would then ever delete it."""
+    try:
+        return submit(member, "admin", kind, title, **arguments)
+    except BaseException:
+        member.workspace.artefacts.delete(arguments["upload"])
+        raise

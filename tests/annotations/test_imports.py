@@ -42,7 +42,7 @@ def test_a_table_is_parsed_and_proposed_and_a_second_import_adds_nothing(workspa
     assert run_import(admin, "a.csv", table, domain="kettle").message.startswith("Imported 2 documents")
     task = take(admin)
     assert ((6, 15), (17, 20)) in [(pair["mention"], pair["anaphor"]) for pair in task["pairs"]]
-    assert "0 documents with 0 pairs. 2 were already in" in run_import(admin, "copy.csv", table).message
+    assert "already had 2 documents just as the file has" in run_import(admin, "copy.csv", table).message
     progress = project_progress(admin)
     assert (progress.documents, progress.for_labelling, progress.domains) == (2, 1, ["kettle"])
     assert not list((workspace.home / "artefacts").glob("*/uploads/*"))

@@ -1,4 +1,4 @@
-"""Imports, documents and their parses."""
+"""Imports, documents, their parses, what finds them, and releases."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ class CorpusRow(Numbered, table=True):
     """One import. `report` is null until it has finished. `job_id` is the job that does it, if any."""
 
     __tablename__ = "corpus"
+    __table_args__ = (FRESH_IDS,)
     project_id: int = part_of("project", index=True)
     name: str
     report: dict[str, Any] | None = json_column(default=None)
@@ -34,6 +35,8 @@ class DocumentRow(Numbered, table=True):
         Index("ix_document_queue", "project_id", "is_open", "priority", "id", "draw"),
         Index("ix_document_wanted", "project_id", "for_labelling", "draw"),
         Index("ix_document_checks", "project_id", "is_check"),
+        Index("ix_document_conversation", "project_id", "conversation"),
+        Index("ix_document_listing", "project_id", "id", "corpus_id", "domain", "split", "is_open"),
         one_of("split", "train", "dev", "test"),
         FRESH_IDS,
     )
@@ -59,3 +62,62 @@ class ParseRow(SQLModel, table=True):
     __tablename__ = "parse"
     document_id: int = part_of("document", primary_key=True)
     record: dict[str, Any] = json_column()
+
+
+class SearchTextRow(SQLModel, table=True):
+    """A document's id, speakers and text, as `annotations.documents.search.searchable` spells them."""
+
+    __tablename__ = "search_text"
+    document_id: int = part_of("document", primary_key=True)
+    words: str
+
+
+class FieldRow(SQLModel, table=True):
+    """A short value in one of the imported file's own columns, such as a rating."""
+
+    __tablename__ = "document_field"
+    __table_args__ = (Index("ix_document_field_value", "corpus_id", "name", "value", "document_id"),)
+    document_id: int = part_of("document", primary_key=True)
+    name: str = Field(primary_key=True)
+    corpus_id: int = part_of("corpus")
+    value: str
+
+
+class ReleaseRow(Numbered, table=True):
+    """A named snapshot of gold. `documents` counts those frozen, and `facts` is what the data card says of that day."""
+
+    __tablename__ = "release"
+    __table_args__ = (UniqueConstraint("project_id", "name"), FRESH_IDS)
+    project_id: int = part_of("project")
+    snapshot_id: int = part_of("snapshot")
+    name: str
+    note: str
+    documents: int
+    facts: dict[str, Any] = json_column()
+    created: float = now()
+
+
+class ReleasedDocumentRow(SQLModel, table=True):
+    """What one document adds to a release's tables, so that these stay true when it is deleted.
+
+    `origin` is "imported", "blind" or "assisted". The digests tell whether two releases differ in that part.
+    """
+
+    __tablename__ = "released_document"
+    release_id: int = part_of("release", primary_key=True)
+    document_id: int = part_of("document", primary_key=True, index=True)
+    corpus_id: int = part_of("corpus", index=True)
+    domain: str | None = None
+    genre: str | None = None
+    split: str
+    origin: str
+    tokens: int
+    chains: int
+    mentions: int
+    pairs: int
+    positive_pairs: int
+    negative_pairs: int
+    entities: int
+    chains_digest: str
+    pairs_digest: str
+    fields_digest: str
