@@ -8,7 +8,8 @@ import streamlit as st
 from annotations.jobs.requests import Job, cancel, recent_jobs, resume
 from annotations.people.rights import Member
 from webapp.components import charts
-from webapp.components.text import Tone, action, notice, quiet
+from webapp.components.buttons import button
+from webapp.components.text import Tone, notice, quiet
 
 _TONES: dict[str, Tone] = {"done": "success", "failed": "error", "cancelled": "info"}
 
@@ -22,7 +23,7 @@ def show_jobs(member: Member, kinds: Collection[str], successes: bool = True) ->
             if not job.is_active and (successes or job.state == "failed"):
                 notice(f"{job.title}: {job.message}", _TONES[job.state])
             if job.can_resume:
-                st.button("Resume", key=f"resume-{job.id}", on_click=action(partial(resume, member, job.id)))
+                button("Resume", partial(resume, member, job.id), f"resume-{job.id}")
         if active:
             _watch(member, kinds, active)
     return bool(active)
@@ -40,16 +41,16 @@ def _watch(member: Member, kinds: Collection[str], shown: list[int]) -> None:
         _show_job(member, job)
     if len(jobs) > 1:
         quiet(f"{len(jobs)} jobs are running or waiting.")
-        st.button("Cancel all", on_click=action(partial(cancel, member, *(job.id for job in jobs))))
+        button("Cancel all", partial(cancel, member, *shown), f"cancel-{shown}")
 
 
 def _show_job(member: Member, job: Job) -> None:
     with st.container(border=True):
-        words, button = st.columns([5, 1], vertical_alignment="center")
+        words, stop = st.columns([5, 1], vertical_alignment="center")
         with words:
             quiet(f"{job.title}\n{'Stopping' if job.cancel_requested else job.message}")
             st.progress(min(job.fraction or 0.0, 1.0))
-        stop = action(partial(cancel, member, job.id))
-        button.button("Cancel", key=f"cancel-{job.id}", on_click=stop, disabled=job.cancel_requested)
+        with stop:
+            button("Cancel", partial(cancel, member, job.id), f"cancel-{job.id}", disabled=job.cancel_requested)
         if job.curve:
             charts.show_learning_curves(job.curve, "step")

@@ -1,6 +1,7 @@
 """Showing text as it was typed. Streamlit reads Markdown in its alerts, captions and labels, so users' words and
 error messages go through here instead."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -13,6 +14,8 @@ from core.errors import CorefdeskError
 
 Tone = Literal["info", "success", "warning", "error"]
 
+_FLAG = re.compile(r" \(--[a-z][^()]*\)")
+
 
 class Html(str):
     """Markup that is already safe."""
@@ -22,7 +25,13 @@ def safe(content: object) -> Html:
     return content if isinstance(content, Html) else Html(escape(str(content)))
 
 
+def without_flags(message: str) -> str:
+    """Readers' messages name the command's flag for a choice in brackets, which means nothing on a page."""
+    return message if isinstance(message, Html) else _FLAG.sub("", message)
+
+
 def notice(message: str, tone: Tone = "info") -> None:
+    message = without_flags(message)
     st.html(f'<div class="cd-notice cd-{tone}" role="{"alert" if tone == "error" else "status"}">{safe(message)}</div>')
 
 

@@ -1,10 +1,9 @@
 """Corpora: prepare corpora with chains for training, by choosing a test set and aligning their scheme."""
 
-import streamlit as st
-
 from annotations.labelling.gold_counts import chain_corpora
 from annotations.people.rights import Member
-from webapp.components.text import notice, shown_errors
+from webapp.components import address
+from webapp.components.text import quiet
 from webapp.navigation import empty_state
 from webapp.views.corpus.held_out import show_test_set
 from webapp.views.corpus.scheme_alignment import show_alignment
@@ -16,12 +15,8 @@ def render(member: Member) -> None:
     if not every:
         empty_state(NO_CHAINS, "Data")
         return
-    corpora = tuple(st.multiselect("Corpora", every, every[:1]))
-    if not corpora:
-        notice("Choose a corpus. Each import that has documents with complete chains is one.")
-        return
-    test_set, alignment = st.tabs(["Test set", "Scheme alignment"])
-    with test_set, shown_errors():
-        show_test_set(member, corpora)
-    with alignment, shown_errors():
-        show_alignment(member, corpora)
+    quiet("Prepare corpora that have chains for training: choose a test set, or bring their labels into one scheme.")
+    hint = "Each import that has documents with complete chains is a corpus."
+    corpora = tuple(address.choose_many("Corpora", "corpus", every, placeholder="All", help=hint) or every)
+    views = {"Test set": show_test_set, "Scheme alignment": show_alignment}
+    views[address.view(views)](member, corpora)
