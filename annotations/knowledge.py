@@ -11,7 +11,7 @@ from typing import Any, Literal, cast
 
 from sqlmodel import Session, col, delete, func, select
 
-from annotations.documents.imports import Upload, stage
+from annotations.documents.uploads import Upload, stage
 from annotations.jobs.requests import submit
 from annotations.people.rights import Member
 from annotations.projects import artefact_key

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from sqlmodel import col
 
-from annotations.documents.imports import staged
 from annotations.documents.stored import stored_documents, stored_parse
+from annotations.documents.uploads import staged
 from annotations.knowledge import Base, list_edits, read_source, source_rows, store_base, store_mined
 from annotations.labelling.gold import gold_document
+from annotations.people.rights import Member
 from annotations.storage.tables.documents import DocumentRow
 from annotations.worker.claims import Claim
 from core.corpora.splits import with_splits
@@ -20,39 +21,50 @@ from core.knowledge.mining import MinedDomain, may_feed_mining
 from core.knowledge.ranking import Cutoff
 from core.knowledge.readers import read_affect, read_general
 from core.knowledge.shards import mine_parsed
+from core.models.folds.knowledge import FoldKnowledge, outside_folds
 from core.text.parses import Parse
 
 
 def mine_project(claim: Claim) -> str:
     mined = _mine(claim, None)
-    for domain, found in mined.items():
-        store_mined(claim.member, domain, found)
+    for domain, counts in mined.items():
+        store_mined(claim.member, domain, counts)
     if not mined:
         return "Nothing to mine: every document is in dev or test, and those are never mined."
-    return f"Mined {sum(len(found.documents) for found in mined.values()):,} documents. Dev and test were left out."
+    return f"Mined {sum(len(counts.documents) for counts in mined.values()):,} documents. Dev and test were left out."
 
 
 def read_knowledge_base(claim: Claim, upload: str, base: Base, min_confidence: float | None) -> str:
     claim.report("Reading the file")
     paths, _ = staged(claim.member, upload)
-    found = read_general(paths[0], min_confidence) if base == "general" else read_affect(paths[0])
+    knowledge = read_general(paths[0], min_confidence) if base == "general" else read_affect(paths[0])
     claim.report("Storing it")
-    store_base(claim.member, base, found.to_record(), f"{paths[0].name}: {found.summary}")
-    return found.summary
+    store_base(claim.member, base, knowledge.to_record(), f"{paths[0].name}: {knowledge.summary}")
+    return knowledge.summary
 
 
 def project_knowledge(claim: Claim, cutoff: Cutoff, domains: Collection[str] | None = None) -> Knowledge:
     """Mined afresh, so that it holds no document that has moved to dev or test since the Knowledge page mined."""
-    member = claim.member
+    return bundle_knowledge(_mine(claim, domains), *_bases(claim.member), list_edits(claim.member), cutoff)
+
+
+def fold_knowledge(
+    claim: Claim, cutoff: Cutoff, folded: Sequence[Document], domains: Collection[str] | None = None
+) -> FoldKnowledge:
+    """As `project_knowledge`, for a cross-validation on the `folded` documents."""
+    return FoldKnowledge(_mine(claim, domains, folded), *_bases(claim.member), list_edits(claim.member), cutoff)
+
+
+def _bases(member: Member) -> tuple[GeneralKnowledge | None, Affect | None]:
     with member.reading("adjudicator") as session:
         keys = {row.kind: row.artefact for row in source_rows(session, member.project_id) if row.kind != "mined"}
     records = {kind: read_source(member.workspace.artefacts.fetch(key)) for kind, key in keys.items()}
     general = GeneralKnowledge.from_record(records["general"]) if "general" in records else None
     affect = Affect.from_record(records["affect"]) if "affect" in records else None
-    return bundle_knowledge(_mine(claim, domains), general, affect, list_edits(member), cutoff)
+    return general, affect
 
 
-def _mine(claim: Claim, domains: Collection[str] | None) -> dict[str, MinedDomain]:
+def _mine(claim: Claim, domains: Collection[str] | None, folded: Sequence[Document] = ()) -> dict[str, MinedDomain]:
     member = claim.member
     conditions = [] if domains is None else [col(DocumentRow.domain).in_(domains)]
     claim.report("Choosing the documents to mine")
@@ -62,10 +74,11 @@ def _mine(claim: Claim, domains: Collection[str] | None) -> dict[str, MinedDomai
             ids.append(stored.id)
             split = gold_document(stored, needs_review=False).split
             documents.append(replace(stored.imported, split=split, chains=None, pairs=()))
+        apart = outside_folds(documents, folded) if folded else [True] * len(documents)
         usable = [
             (key, document)
-            for key, document in zip(ids, with_splits(documents), strict=True)
-            if may_feed_mining(document)
+            for key, document, is_apart in zip(ids, with_splits(documents), apart, strict=True)
+            if is_apart and may_feed_mining(document)
         ]
 
         def parsed(chosen: Sequence[tuple[int, Document]]) -> Iterator[tuple[Document, Parse]]:

@@ -1,6 +1,7 @@
 """`corefdesk mix` and `experiments`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,12 +14,15 @@ from core.formats.io.options import ReadOptions
 from core.formats.reading import Report, read_corpora
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.figures import print_figures
+from corefdesk._cli.folds import FoldsFlag, SeedsFlag, measure
 from corefdesk._cli.progress import ProgressLines
 from corefdesk._cli.reading import Files, ToFlag, print_report, reading_flags, write_file
 from corefdesk._cli.training_flags import OutputFolder, PresetFlag, RunFlags, configure_chains, parse_all, run_flags
 
 if TYPE_CHECKING:
-    from core.corpora.mixes import Entry, Size
+    from core.corpora.mixes import Entry, Part, Size
+    from core.models.chains.config import ChainConfig
+    from core.models.folds.plans import FoldPlan
 
 app = typer.Typer()
 
@@ -78,6 +82,8 @@ def experiments(
     written: Annotated[list[str] | None, _repeatable("GENRE", "For E, in place of the genre group written.")] = None,
     cap: Annotated[int | None, typer.Option(metavar="N", min=1, help="The most out-of-domain tokens to use.")] = None,
     preset: PresetFlag = "quick",
+    folds: FoldsFlag = None,
+    seeds: SeedsFlag = 1,
     as_json: JsonFlag = False,
 ) -> None:
     """Train the Twitter paper's experiments A to E, and print its Tables 3 and 4. FILE... is out of domain.
@@ -86,27 +92,15 @@ def experiments(
 
     Example: corefdesk experiments ontogum --splits ontogum-splits.csv --in-domain threads.jsonl --output runs
     """
-    from core.corpora.mixes import Part, experiment_entries, experiment_sizes, genres_in_group, plan_experiments
+    from core.corpora.mixes import Part, experiment_sizes, genres_in_group, plan_experiments
     from core.evaluation.papers.twitter_tables import genre_table, twitter_records, twitter_tables
-    from core.models.folds.experiments import plan_runs
+    from core.models.folds.plans import FoldPlan
 
     config, documents = configure_chains(preset, flags), _read([*in_domain, *files], options)
     entries, inside, outside = list(documents), Part(tuple(map(str, in_domain))), Part(tuple(map(str, files)), (), cap)
     kinds = (given or genres_in_group(entries, group) for given, group in ((spoken, "spoken"), (written, "written")))
     plan = plan_experiments(entries, inside, outside, *kinds)
-    chosen = {name: experiment_entries(entries, plan, name) for name in plan}
-
-    from core.models.chains.training import check_requirements, train
-
-    check_requirements(config)
-    used = list(dict.fromkeys(entry for own in chosen.values() for entry in own))
-    parses = dict(zip(used, parse_all([documents[entry] for entry in used], flags.cluster), strict=True))
-    metrics = {}
-    for (name, verbs), own in plan_runs(config).items():
-        folder = output / (name if verbs else f"{name}-without-verbs")
-        say(f"Experiment {name} in {folder}")
-        data = [documents[entry] for entry in chosen[name]], [parses[entry] for entry in chosen[name]]
-        metrics[name, verbs] = train(*data, own, folder, on_progress=ProgressLines())
+    metrics = _train_mixes(documents, plan, config, FoldPlan(folds, seeds), output, flags.cluster)
     sizes, tables = experiment_sizes(entries, plan), twitter_tables(metrics)
     if as_json:
         print_json({"mixes": [size._asdict() for size in sizes], "results": twitter_records(tables)})
@@ -115,15 +109,44 @@ def experiments(
         print_figures([*tables.values(), genre_table(metrics)])
 
 
+def _train_mixes(
+    documents: Mapping["Entry", Document],
+    plan: dict[str, list["Part"]],
+    config: "ChainConfig",
+    repeats: "FoldPlan",
+    output: Path,
+    cluster: str | None,
+) -> dict[tuple[str, bool], dict[str, Any]]:
+    from core.models.chains.training import check_requirements, train
+    from core.models.folds.experiments import fold_mix, plan_runs
+    from core.models.folds.shared_states import sharing_states
+
+    check_requirements(config)
+    mixes = {name: fold_mix(documents, plan, name, repeats.folds) for name in plan}
+    used = {(document.id, document.text): document for mix in mixes.values() for document in mix.documents}
+    parse_of, metrics = dict(zip(used, parse_all(list(used.values()), cluster), strict=True)), {}
+    with sharing_states():
+        for (name, verbs), settings in plan_runs(config).items():
+            folder, (chosen, folds, rotates) = output / (name if verbs else f"{name}-without-verbs"), mixes[name]
+            say(f"Experiment {name} in {folder}")
+            parses = [parse_of[document.id, document.text] for document in chosen]
+            if repeats.trainings > 1:
+                run = measure(chosen, parses, settings, replace(repeats, folds=folds), folder, rotates=rotates)
+                metrics[name, verbs] = run | {"folds": repeats.folds}
+            else:
+                metrics[name, verbs] = train(chosen, parses, settings, folder, on_progress=ProgressLines())
+    return metrics
+
+
 def _by_file(flag: str, choices: Iterable[str] | None, files: Sequence[Path]) -> dict[str, str]:
-    found = {}
+    chosen = {}
     for choice in choices or ():
         name, _, value = choice.rpartition("=")
         named = [str(file) for file in files if name and (Path(name) == file or name == file.name)]
         if len(named) != 1:
             raise InputError(f"{flag} {choice} must name one of the files before the =: {', '.join(map(str, files))}.")
-        found[named[0]] = value
-    return found
+        chosen[named[0]] = value
+    return chosen
 
 
 def _read(files: Sequence[Path], options: ReadOptions) -> dict["Entry", Document]:

@@ -22,7 +22,7 @@ class CurationRow(Numbered, table=True):
     __tablename__ = "curation"
     __table_args__ = (
         UniqueConstraint("project_id", "domain", "word", "phrase"),
-        one_of("action", "pin", "block", "add"),
+        one_of("action", "pin", "block", "add", "kind"),
     )
     project_id: int = part_of("project")
     domain: str
