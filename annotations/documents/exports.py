@@ -1,32 +1,42 @@
 """Writing a project's documents and labels to a file."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from sqlmodel import Session, col, select
 
 from annotations.campaigns.campaign import campaign_of
-from annotations.documents.stored import HAS_LABELS, StoredDocument, read_chains, stored_documents
+from annotations.documents.releases import release_documents
+from annotations.documents.stored import HAS_LABELS, StoredDocument, batches, document_ids, documents_by_id, read_chains
+from annotations.documents.uploads import passing_artefact
 from annotations.labelling.gold import gold_document, has_histories, without_histories
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
 from annotations.runs.finished import run_row
 from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.runs import PredictionRow, RunDocumentRow
-from core.documents import Document, Pair
+from core.documents import Document, Pair, Split
 from core.errors import InputError
 from core.formats.writing import output_format, write_documents
 
 
 @dataclass(frozen=True)
 class Contents:
-    """Gold, and with `judgements` everyone's labels and every decision. With a `run`, its predictions instead."""
+    """Gold, and with `judgements` everyone's labels and every decision. A `run` or a `release` takes its place.
+
+    `split` and `documents` leave out the other documents, and `scored_by` those on which that run was not scored.
+    """
 
     judgements: bool = False
     unlabelled: bool = False
     run: int | None = None
+    release: int | None = None
+    split: Split | None = None
+    documents: Collection[int] | None = None
+    scored_by: int | None = None
 
 
 @dataclass(frozen=True)
@@ -36,17 +46,17 @@ class Download:
     left_out: list[str]
 
 
-def export_project(member: Member, path: Path, format: str | None, contents: Contents) -> list[str]:
+def export_project(
+    member: Member, path: Path, format: str | None, contents: Contents, refuse_empty: bool = False
+) -> list[str]:
     """Returns what the format could not hold."""
     holds = output_format(path, format).holds
     with member.reading("adjudicator") as session:
-        if contents.run is not None:
-            return write_documents(_predicted(session, member, contents.run), path, format)
-        needs_review = campaign_of(session, member.project_id).needs_review
-        stored = stored_documents(session, member.project_id, *[HAS_LABELS] * (not contents.unlabelled))
-        judgements = contents.judgements or ("judgements" in holds and "chains" not in holds)
-        documents = (_exported(item, needs_review, judgements, "chains" in holds) for item in stored)
-        return write_documents(documents, path, format)
+        documents = _documents(session, member, contents, holds)
+        first = list(islice(documents, 1))
+        if refuse_empty and not first:
+            raise InputError(_why_empty(contents))
+        return write_documents(chain(first, documents), path, format)
 
 
 def file_name(format: str, contents: Contents) -> str:
@@ -60,19 +70,26 @@ def scratch_folder(member: Member) -> Path:
 
 
 def prepare_download(member: Member, format: str, contents: Contents) -> Download:
-    name = ("labels" if contents.run is None else "predictions") + output_format(Path(), format).extension
-    return offer_download(member, name, lambda path: export_project(member, path, format, contents))
+    """Refuses to offer a file that holds nothing."""
+
+    def write(path: Path) -> list[str]:
+        left_out = export_project(member, path, format, contents, refuse_empty=True)
+        if not path.stat().st_size:
+            raise InputError("These documents have nothing that this format can hold. Choose another format.")
+        return left_out
+
+    return offer_download(member, file_name(format, contents), write)
 
 
 def offer_download(member: Member, name: str, write: Callable[[Path], list[str] | None]) -> Download:
     """`write` makes the file, and may say what it left out. A person's new download replaces their last one."""
     member.require("adjudicator")
-    artefacts, token = member.workspace.artefacts, secrets.token_hex(8)
+    artefacts = member.workspace.artefacts
     artefacts.delete(artefact_key(member, "exports", member.person.id))
-    key = artefact_key(member, "exports", member.person.id, token)
-    left_out = write(artefacts.draft(key) / name)
-    artefacts.publish(key)
-    return Download(token, name, left_out or [])
+    with passing_artefact(member, "exports", member.person.id) as key:
+        left_out = write(artefacts.draft(key) / name)
+        artefacts.publish(key)
+    return Download(key.rpartition("/")[2], name, left_out or [])
 
 
 def download_path(member: Member, token: str) -> Path:
@@ -83,6 +100,39 @@ def download_path(member: Member, token: str) -> Path:
     return next(member.workspace.artefacts.fetch(key).iterdir())
 
 
+def _documents(session: Session, member: Member, contents: Contents, holds: Collection[str]) -> Iterator[Document]:
+    if contents.release is not None:
+        released = release_documents(member, contents.release)
+        return (document for document in released if contents.split in (None, document.split))
+    ids = _chosen_ids(session, member, contents)
+    stored = (item for batch in batches(ids) for item in documents_by_id(session, batch))
+    if contents.run is not None:
+        return (_predicted(session, item, contents.run) for item in stored)
+    needs_review = campaign_of(session, member.project_id).needs_review
+    judgements = contents.judgements or ("judgements" in holds and "chains" not in holds)
+    return (_exported(item, needs_review, judgements, "chains" in holds) for item in stored)
+
+
+def _chosen_ids(session: Session, member: Member, contents: Contents) -> list[int]:
+    """In import order, so that a run's file and the gold for it line up."""
+    conditions = []
+    if (run_id := contents.scored_by if contents.run is None else contents.run) is not None:
+        scored = select(RunDocumentRow.document_id).filter_by(run_id=run_row(session, member, run_id).id)
+        conditions.append(col(DocumentRow.id).in_(scored))
+    elif not contents.unlabelled:
+        conditions.append(HAS_LABELS)
+    if contents.split:
+        conditions.append(col(DocumentRow.split) == contents.split)
+    ids = document_ids(session, member.project_id, *conditions)
+    return ids if contents.documents is None else sorted(set(ids).intersection(contents.documents))
+
+
+def _why_empty(contents: Contents) -> str:
+    if contents.unlabelled or (contents.run, contents.release, contents.scored_by) != (None, None, None):
+        return "There is no document in this choice, so no file was made."
+    return "None of these documents has labels yet, so no file was made. You can export the unlabelled documents."
+
+
 def _exported(stored: StoredDocument, needs_review: bool, judgements: bool, has_chains: bool) -> Document:
     """A document that nobody has worked on leaves as it came, unless only derived pairs can carry its labels."""
     document = gold_document(stored, needs_review)
@@ -91,14 +141,10 @@ def _exported(stored: StoredDocument, needs_review: bool, judgements: bool, has_
     return document if judgements else without_histories(document)
 
 
-def _predicted(session: Session, member: Member, run_id: int) -> Iterator[Document]:
-    scored = (PredictionRow.run_id == run_row(session, member, run_id).id, col(PredictionRow.split).is_not(None))
-    was_scored = col(DocumentRow.id).in_(select(RunDocumentRow.document_id).where(RunDocumentRow.run_id == run_id))
-    for stored in stored_documents(session, member.project_id, was_scored):
-        rows = session.exec(
-            select(PredictionRow).where(*scored, PredictionRow.document_id == stored.id).order_by(col(PredictionRow.id))
-        )
-        pairs = tuple(Pair(*row.spans, row.label, row.probability) for row in rows)
-        records = session.get_one(RunDocumentRow, (run_id, stored.id)).chains
-        chains = None if records is None else read_chains(records, stored.imported.text)
-        yield replace(stored.imported, chains=chains, pairs=pairs, split=stored.split)
+def _predicted(session: Session, stored: StoredDocument, run_id: int) -> Document:
+    scored = select(PredictionRow).filter_by(run_id=run_id, document_id=stored.id)
+    rows = session.exec(scored.where(col(PredictionRow.split).is_not(None)).order_by(col(PredictionRow.id)))
+    pairs = tuple(Pair(*row.spans, row.label, row.probability) for row in rows)
+    records = session.get_one(RunDocumentRow, (run_id, stored.id)).chains
+    chains = None if records is None else read_chains(records, stored.imported.text)
+    return replace(stored.imported, chains=chains, pairs=pairs, split=stored.split)

@@ -21,8 +21,15 @@ def show_offers(member: Member) -> None:
                 "labelled and decided here, and whatever the file does not give."
             )
             with st.container(horizontal=True):
-                button("Apply the file", partial(apply_offer, member, offer.job_id), f"apply-{offer.job_id}", type="primary")
-                button("Keep the project as it is", partial(discard_offer, member, offer.job_id), f"keep-{offer.job_id}")
+                button(
+                    "Apply the file",
+                    partial(apply_offer, member, offer.job_id),
+                    f"apply-{offer.job_id}",
+                    type="primary",
+                )
+                button(
+                    "Keep the project as it is", partial(discard_offer, member, offer.job_id), f"keep-{offer.job_id}"
+                )
             rows = [(document_anchor(name), *rest) for name, *rest in offer.examples]
             table(["Document", "What", "In the project", "In the file"], rows)
             if len(rows) < sum(offer.parts.values()):
