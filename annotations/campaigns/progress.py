@@ -1,17 +1,20 @@
 """How far a project and each of its annotators have got."""
 
 import math
+import time
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from sqlmodel import Session, case, col, func, or_, select
+from sqlalchemy import bindparam
+from sqlmodel import Session, case, col, exists, func, or_, select
 
 from annotations.campaigns.campaign import WANTED, campaign_of
+from annotations.campaigns.queue import IN_OPEN_ROUND, open_rounds
 from annotations.documents.stored import in_project
 from annotations.labelling.summaries import read_tallies
 from annotations.people.rights import Member
-from annotations.storage.tables.campaigns import AssignmentRow, BookmarkRow
+from annotations.storage.tables.campaigns import AssignmentRow, BookmarkRow, RoundDocumentRow
 from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.labels import JudgementRow, SummaryRow
 from annotations.storage.tables.people import AccountRow
@@ -20,6 +23,20 @@ _PACE_SAMPLE = 500
 # A longer gap between two labels is a break, not work.
 _BREAK_SECONDS = 120
 _OPEN_AND_FINISHED = (col(DocumentRow.is_open), col(AssignmentRow.finished))
+
+_LARGE, _STALE_SECONDS = 2000, 30
+_places: dict[tuple[object, int, int], tuple[float, dict[str, int]]] = {}
+_IS_OWN = col(AssignmentRow.account_id) == bindparam("person")
+_DONE = select(func.count()).select_from(AssignmentRow).join(DocumentRow)
+_DONE = _DONE.where(_IS_OWN, col(AssignmentRow.finished), in_project(bindparam("project")))
+_IS_PAST = exists().where(
+    col(AssignmentRow.document_id) == DocumentRow.id, _IS_OWN, col(AssignmentRow.finished) | col(AssignmentRow.skipped)
+)
+_OPEN = select(func.count()).select_from(DocumentRow).where(col(DocumentRow.is_open), ~_IS_PAST)
+_LEFT = _OPEN.where(DocumentRow.project_id == bindparam("project"), ~IN_OPEN_ROUND)
+_LEFT_IN_ROUNDS = _OPEN.join(RoundDocumentRow).where(
+    col(RoundDocumentRow.round_id).in_(bindparam("rounds", expanding=True))
+)
 
 
 @dataclass(frozen=True)
@@ -46,10 +63,29 @@ class PersonProgress:
 
 
 def has_queue(member: Member) -> bool:
-    """Whether any document was imported to be labelled."""
+    """Whether any document is in the queue, or was given to this person."""
     queued = select(DocumentRow.id).filter_by(project_id=member.project_id, for_labelling=True)
+    theirs = select(DocumentRow.id).where(in_project(member.project_id)).join(AssignmentRow)
     with member.reading("annotator") as session:
-        return session.exec(queued.limit(1)).first() is not None
+        queries = (queued, theirs.filter_by(account_id=member.person.id))
+        return any(session.exec(query.limit(1)).first() is not None for query in queries)
+
+
+def own_place(session: Session, member: Member) -> dict[str, int]:
+    """How many documents this person has finished, and how many they could still label.
+
+    It is asked for with every label, so a large project's figures are counted again only now and then.
+    """
+    key = (member.workspace, member.project_id, member.person.id)
+    until, place = _places.get(key, (0.0, {}))
+    if (now := time.monotonic()) >= until:
+        connection, rounds = session.connection(), open_rounds(session, member)
+        done = connection.scalar(_DONE, member.ids) or 0
+        left = connection.scalar(_LEFT_IN_ROUNDS if rounds else _LEFT, member.ids | {"rounds": rounds}) or 0
+        place = {"done": done, "left": left}
+        if done + left > _LARGE:
+            _places[key] = (now + _STALE_SECONDS, place)
+    return place
 
 
 def project_progress(member: Member) -> ProjectProgress:
