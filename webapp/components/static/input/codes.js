@@ -55,3 +55,31 @@ export class EntityEntry {
     return true;
   }
 }
+
+/**
+ * Letters shown on some spans, of which one is about to be typed.
+ * @template Target
+ */
+export class LetterEntry {
+  typed = "";
+
+  /** @param {Target[]} targets The likeliest first. */
+  constructor(targets) {
+    this.codes = letterCodes(targets);
+  }
+
+  /** What is left to type for each target that can still be meant. */
+  remaining() {
+    const possible = [...this.codes].filter(([code]) => code.startsWith(this.typed));
+    return possible.map(([code, target]) => ({ letters: code.slice(this.typed.length), target }));
+  }
+
+  /**
+   * Returns the target once its code is complete. A letter that leads to none is ignored.
+   * @param {string} letter
+   */
+  press(letter) {
+    if (this.remaining().some(({ letters }) => letters.startsWith(letter))) this.typed += letter;
+    return this.codes.get(this.typed);
+  }
+}

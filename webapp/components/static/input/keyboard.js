@@ -4,7 +4,7 @@ import { button } from "../dom.js";
 
 /**
  * `keys` are names as `listen` gives them, and `shown` is how the first is written on the page.
- * @typedef {{label: string, shown: string, keys: string[], run: () => unknown, isOn?: boolean}} Command
+ * @typedef {{label: string, shown: string, keys: string[], run: () => unknown, meaning?: string, isOn?: boolean}} Command
  */
 
 /**
