@@ -16,6 +16,7 @@ class Settings(BaseSettings):
         default=None, validation_alias=AliasChoices("COREFDESK_DATABASE_URL", "DATABASE_URL")
     )
     artefacts_url: str | None = None
+    encoders: Path | None = None
     spacy_model: str | None = None
     local_worker: bool = True
     cluster: str | None = None

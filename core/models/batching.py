@@ -1,7 +1,10 @@
 """Batches of texts of like length, so that little of the work is padding."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 _BATCHES_SORTED_TOGETHER = 16
 
@@ -24,3 +27,24 @@ def packed_batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
             batches.append([])
         batches[-1].append(index)
     return batches
+
+
+def filled_batches(items: Iterable[Item], size: Callable[[Item], int], enough: int) -> Iterator[list[Item]]:
+    """For a stream: the items in order, each batch ending as soon as their sizes reach `enough`."""
+    batch, filled = [], 0
+    for item in items:
+        batch.append(item)
+        filled += size(item)
+        if filled >= enough:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
+
+
+def short_and_long(lengths: Sequence[int]) -> list[list[int]]:
+    """For one step of training: at most two batches, cut where that leaves the least padding."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    longest = lengths[order[-1]]
+    cut = max(range(len(order)), key=lambda at: at and at * (longest - lengths[order[at - 1]]))
+    return [batch for batch in (order[:cut], order[cut:]) if batch]

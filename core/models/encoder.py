@@ -1,33 +1,23 @@
 """Any Hugging Face encoder behind one small interface."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 import transformers
-from numpy.typing import NDArray
-from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from core.errors import SetupError
+from core.models.encoders.pretrained import from_pretrained, load_model, load_tokenizer
+from core.models.encoders.sources import Reference, first_line
+from core.models.encoders.subwords import Pieces, Subwords
 from core.text.parses import Parse
 
 _REFERENCE_HEIGHT = 5 / 6
-
-
-class Pieces(NamedTuple):
-    """A text's subwords with their offsets. There is always at least one."""
-
-    ids: NDArray[np.int64]
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, ids: Sequence[int], offsets: Sequence[tuple[int, int]]) -> "Pieces":
-        starts, ends = np.maximum.accumulate(np.array(offsets, dtype=np.int64)).T
-        return cls(np.array(ids, dtype=np.int64), starts, ends)
 
 
 class Reading(NamedTuple):
@@ -47,55 +37,56 @@ class Encoder(nn.Module):
     It then gives the states of a layer a little below the top, which know more of reference than the top's do.
     """
 
-    def __init__(self, source: str, max_length: int, attention: bool = False) -> None:
+    def __init__(self, source: str | Reference, max_length: int, attention: bool = False) -> None:
         super().__init__()
         self.attention, self._height = attention, _REFERENCE_HEIGHT if attention else 1
+        reference, place, revision = _locate(source)
         # The fused attention kernels keep no maps.
         kernel = {"attn_implementation": "eager"} if attention else {}
-        self.model = _fetch(transformers.AutoModel, source, dtype=torch.float32, **kernel)
-        self.tokenizer = _fetch(transformers.AutoTokenizer, source)
+        self.model = load_model(place, revision=revision, dtype=torch.float32, **kernel)
+        self.tokenizer = tokenizer = load_tokenizer(place, revision=revision)
+        self.requires_grad_(False).eval()
+        positions = getattr(self.model.config, "max_position_embeddings", None) or 0
+        # RoBERTa counts two positions that no token can take.
+        longest = min(max_length, tokenizer.model_max_length, positions - 2 if positions > 2 else max_length)
         try:
-            self._cutter = self.tokenizer.backend_tokenizer
-            self._cutter.no_truncation()
-            self._cutter.no_padding()
-            self._cutter.encode_special_tokens = True  # "[SEP]" in a review is text.
-            probe = self._cutter.encode("a")
-            first, count = probe.special_tokens_mask.index(0), probe.special_tokens_mask.count(0)
-            self._before, self._after = probe.ids[:first], probe.ids[first + count :]
-            self.requires_grad_(False).eval()
-            self.depth = len(self._layers)
-            states, maps = self([self.piece_ids("a")])[0]
-        except (AttributeError, TypeError, ValueError, RuntimeError) as error:
+            unknown = tokenizer.unk_token_id or 0
+            self.subwords = Subwords(tokenizer.backend_tokenizer, longest, unknown, tokenizer.sep_token_id)
+            self.window, self.depth = self.subwords.window, len(self._layers)
+            probe = [self.piece_ids("a")]
+            if self._entering(0, probe)[0].shape[1] != len(self.subwords.framed(probe[0])):
+                raise ValueError(f"a {self.model.config.model_type} model does not keep one state for each subword")
+            states, maps = self(probe)[0]
+        except (AttributeError, TypeError, ValueError, RuntimeError, IndexError) as error:
             raise SetupError(
-                f"{source} cannot be used as a text encoder ({_first_line(error)}). Choose a model such as BERT or "
+                f"{place} cannot be used as a text encoder ({first_line(error)}). Choose a model such as BERT or "
                 "RoBERTa that has a fast tokenizer."
             ) from error
         self.width, self.heads = states.shape[1], 0 if maps is None else len(maps)
-        positions = getattr(self.model.config, "max_position_embeddings", None) or 0
-        # RoBERTa counts two positions that no token can take.
-        longest = min(max_length, self.tokenizer.model_max_length, positions - 2 if positions > 2 else max_length)
-        self.window = longest - len(self._before) - len(self._after)
+        if reference is not None:
+            revision = reference.revision or getattr(self.model.config, "_commit_hash", None)
+            reference = reference._replace(revision=revision).checked(self.model.get_input_embeddings().weight.numpy())
+        self.reference = reference
 
     @classmethod
     def load(cls, folder: Path, max_length: int, attention: bool) -> "Encoder":
-        """What `save` wrote. Raises what `runs.reading_run` reports as damage, and never asks the hub."""
+        """What `save` wrote. Raises what `runs.reading_run` reports as damage."""
+        if reference := Reference.read(folder):
+            return cls(reference, max_length, attention)
         if not (folder / "tokenizer.json").is_file():
             raise FileNotFoundError(f"no {folder.name}/tokenizer.json")
         try:
             return cls(str(folder.resolve()), max_length, attention)
         except SetupError as error:
-            raise ValueError(_first_line(error.__cause__ or error)) from error
+            raise ValueError(first_line(error.__cause__ or error)) from error
 
     def cut(self, parse: Parse) -> Pieces:
-        return self.cut_text(parse.text)
-
-    def cut_text(self, text: str) -> Pieces:
-        found = self._cutter.encode(text, add_special_tokens=False)
-        return Pieces.of(found.ids or [self._unknown], found.offsets or [(0, len(text))])
+        """Cuts the cleaned view. The offsets count in the text as it was typed."""
+        ids, starts, ends = self.subwords.cut(parse.view.text)
+        return Pieces.of(ids.tolist(), list(map(parse.view.source, zip(starts.tolist(), ends.tolist(), strict=True))))
 
     def piece_ids(self, word: str) -> list[int]:
-        """As in running text, where a space comes before the word."""
-        return self._cutter.encode(f" {word}", add_special_tokens=False).ids or [self._unknown]
+        return self.subwords.of_word(word)
 
     def tunable(self, layers: int | None, top: int | None = None) -> list[nn.Parameter]:
         """The parameters of so many layers under `top`, or with None all under it, embeddings included."""
@@ -116,39 +107,50 @@ class Encoder(nn.Module):
 
     def lower_states(self, sequences: Sequence[Sequence[int]], layers: int) -> list[Tensor]:
         """The states after so many layers; 0 gives the embeddings."""
-        return list(map(self.without_specials, self.states_after(sequences, layers)))
+        states = self._after(sequences, layers)
+        return [row[self._own(sequence)] for row, sequence in zip(states.unbind(), sequences, strict=True)]
 
-    def states_after(self, sequences: Sequence[Sequence[int]], layers: int) -> list[Tensor]:
-        """As `lower_states`, with the special tokens' states."""
-        if layers >= self.depth:
-            return self._unpadded(self._body(**self._padded(sequences)).last_hidden_state, sequences)
-        return self._unpadded(self._entering(layers, sequences)[0], sequences)
+    def states(self, sequences: Sequence[Sequence[int]], layers: Sequence[int]) -> Tensor:
+        """[subwords, layers × width]: all sequences in a row with their special tokens, after each of the `layers`."""
+        entering: dict[nn.Module, Tensor] = {}
 
-    def carry_on(
-        self, sequences: Sequence[Sequence[int]], states: Sequence[Tensor], first: int, last: int
-    ) -> list[Tensor]:
-        """Takes what `states_after` gave for `first` layers on to `last`. See `can_carry_on`."""
-        _, others, named = self._entering(0, sequences)
-        hidden = nn.utils.rnn.pad_sequence(list(states), batch_first=True)
+        def keep(layer: nn.Module, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
+            entering[layer] = arguments[0] if arguments else next(iter(named.values()))
+
+        stack, top = self._layers, max(layers)
+        with ExitStack() as hooks:
+            for layer in set(layers) - {top}:
+                hooks.enter_context(stack[layer].register_forward_pre_hook(keep, with_kwargs=True))
+            highest = self._after(sequences, top)
+        padded = torch.cat([highest if layer == top else entering[stack[layer]] for layer in layers], dim=2)
+        return padded.flatten(0, 1).index_select(0, self._places(sequences))
+
+    def carry_on(self, sequences: Sequence[Sequence[int]], states: Tensor, first: int, last: int) -> Tensor:
+        """Takes what `states` gave for `first` layers on to `last`. See `can_carry_on`."""
+        embedded, others, named = self._entering(0, sequences)
+        places = self._places(sequences)
+        hidden = states.new_zeros(embedded.shape[:2].numel(), states.shape[1]).index_copy(0, places, states)
+        hidden = hidden.view(*embedded.shape[:2], -1)
         for layer in self._layers[first:last]:
             output = layer(hidden, *others, **named)
             hidden = output if isinstance(output, Tensor) else output[0]
-        return self._unpadded(hidden, sequences)
+        return hidden.flatten(0, 1).index_select(0, places)
 
     def can_carry_on(self, first: int, last: int) -> bool:
         """False for an architecture whose layers do not all take the same arguments."""
         probe = [self.piece_ids("a small probe")]
         try:
             with torch.no_grad():
-                carried = self.carry_on(probe, self.states_after(probe, first), first, last)[0]
-                return torch.allclose(carried, self.states_after(probe, last)[0], atol=1e-4)
+                carried = self.carry_on(probe, self.states(probe, [first]), first, last)
+                return torch.allclose(carried, self.states(probe, [last]), atol=1e-3)
         except (TypeError, ValueError, RuntimeError, IndexError):
             return False
 
-    def without_specials(self, states: Tensor) -> Tensor:
-        return states[len(self._before) : len(states) - len(self._after)]
-
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, tuned: bool = True) -> None:
+        """Stores only a reference to an encoder that has a name and has not been tuned."""
+        if self.reference is not None and not tuned:
+            self.reference.write(folder)
+            return
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
@@ -158,12 +160,13 @@ class Encoder(nn.Module):
 
     @property
     def _layers(self) -> list[nn.Module]:
-        stacks = [list(found) for found in self._body.modules() if isinstance(found, nn.ModuleList)]
+        stacks = [list(module) for module in self._body.modules() if isinstance(module, nn.ModuleList)]
         return max(stacks, key=len)
 
-    @property
-    def _unknown(self) -> int:
-        return self.tokenizer.unk_token_id or 0
+    def _after(self, sequences: Sequence[Sequence[int]], layers: int) -> Tensor:
+        if layers >= self.depth:
+            return self._body(**self._padded(sequences)).last_hidden_state
+        return self._entering(layers, sequences)[0]
 
     def _entering(
         self, layer: int, sequences: Sequence[Sequence[int]]
@@ -181,39 +184,37 @@ class Encoder(nn.Module):
                 return reached.args
         raise SetupError("This encoder does not run its layers in turn. Choose a model such as BERT or RoBERTa.")
 
-    def _unpadded(self, states: Tensor, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
-        specials = len(self._before) + len(self._after)
-        return [row[: len(own) + specials] for row, own in zip(states.unbind(), sequences, strict=True)]
-
     def _own(self, sequence: Sequence[int]) -> slice:
-        return slice(len(self._before), len(self._before) + len(sequence))
+        return slice(len(self.subwords.before), len(self.subwords.before) + len(sequence))
+
+    def _mask(self, sequences: Sequence[Sequence[int]]) -> np.ndarray:
+        lengths = np.array(list(map(len, sequences))) + len(self.subwords.framed([]))
+        return np.arange(lengths.max()) < lengths[:, None]
+
+    def _places(self, sequences: Sequence[Sequence[int]]) -> Tensor:
+        """Where the subwords stand in the flattened padded batch."""
+        return torch.as_tensor(np.flatnonzero(self._mask(sequences)), device=self.model.device)
 
     def _padded(self, sequences: Sequence[Sequence[int]]) -> dict[str, Tensor]:
-        rows = [[*self._before, *sequence, *self._after] for sequence in sequences]
-        longest, pad = max(map(len, rows)), self.tokenizer.pad_token_id or 0
-        ids = [row + [pad] * (longest - len(row)) for row in rows]
-        mask = [[1] * len(row) + [0] * (longest - len(row)) for row in rows]
-        device = self.model.device
-        return {"input_ids": torch.tensor(ids, device=device), "attention_mask": torch.tensor(mask, device=device)}
+        mask = self._mask(sequences)
+        ids = np.full(mask.shape, self.tokenizer.pad_token_id or 0)
+        ids[mask] = list(chain.from_iterable(map(self.subwords.framed, sequences)))
+        arrays = {"input_ids": ids, "attention_mask": mask}
+        return {
+            name: torch.as_tensor(array, dtype=torch.long, device=self.model.device) for name, array in arrays.items()
+        }
 
 
 def check_encoder(source: str) -> None:
     """Fetches the encoder's configuration alone."""
-    _fetch(transformers.AutoConfig, source)
+    _, place, revision = _locate(source)
+    from_pretrained(transformers.AutoConfig, place, revision=revision)
 
 
-def _fetch(kind: Any, source: str, **options: Any) -> Any:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    folder = Path(source).expanduser()
-    try:
-        return kind.from_pretrained(str(folder) if folder.is_dir() else source, trust_remote_code=False, **options)
-    except (OSError, ValueError, TypeError, ImportError, RuntimeError, SafetensorError) as error:
-        raise SetupError(
-            f"Could not load the encoder {source} ({_first_line(error)}). Give the name of a model on huggingface.co, "
-            "which is downloaded on first use, or a folder that holds a model's config, tokenizer and weights."
-        ) from error
-
-
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
+def _locate(source: str | Reference) -> tuple[Reference | None, str, str | None]:
+    """The reference, which a folder has none of, and the name or folder and the revision to load."""
+    if isinstance(source, str) and Path(source).expanduser().is_dir():
+        return None, source, None
+    reference = Reference.to(source) if isinstance(source, str) else source
+    copy = reference.local_copy()
+    return (reference, str(copy), None) if copy else (reference, reference.name, reference.revision)

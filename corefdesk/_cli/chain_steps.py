@@ -19,7 +19,7 @@ def train_chains(
     from core.models.chains.datasets import choose_splits
     from core.models.runs import check_folder
 
-    chosen, notes = choose_splits(documents)
+    chosen, notes = choose_splits(documents, from_pairs=config.adapt)
     for note in notes:
         say(f"Note: {note}")
     check_folder(folder)

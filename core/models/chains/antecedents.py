@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from core.models.chains.config import ChainConfig
-from core.models.chains.relations import CATEGORY_ROWS, MEASURES, Relations
+from core.models.chains.relations import MEASURES, Relations, category_rows
 from core.models.layers import rows, weighted_sum
 
 # Stands for minus infinity, whose gradient is not a number.
@@ -14,6 +14,14 @@ IMPOSSIBLE = -1e4
 _FINE_WIDTH = 128
 # Adam moves a lone number too slowly for the weight that a string match deserves.
 _LOOKUP_GAIN = 8.0
+
+
+class Choices(NamedTuple):
+    """A run of kept spans, the numbers of the kept spans that each may choose, and their scores."""
+
+    later: slice
+    earlier: Tensor  # [later, antecedents]
+    scores: Tensor  # [later, antecedents]
 
 
 class Shortlist(NamedTuple):
@@ -32,20 +40,22 @@ class CoarseScorer(nn.Module):
         super().__init__()
         self.antecedents = config.antecedents
         self.bilinear = nn.Linear(config.width, config.width)
-        self.categories = nn.Parameter(torch.zeros(CATEGORY_ROWS))
+        self.categories = nn.Parameter(torch.zeros(category_rows(config)))
         self.measures = nn.Parameter(torch.zeros(MEASURES))
 
-    def forward(self, spans: Tensor, mentions: Tensor, relations: Relations, later: slice) -> tuple[Tensor, Shortlist]:
-        """Also gives the scores of all spans up to the end of the run: [later, spans]."""
-        numbers = torch.arange(later.stop, device=spans.device)
-        categories, measures = relations.categories(later, numbers[None]), relations.measures(later)
+    def forward(self, spans: Tensor, mentions: Tensor, relations: Relations, later: slice) -> tuple[Choices, Shortlist]:
+        """Gives the scores of all earlier spans of the same document, and the best of them."""
+        band = relations.band(later, self.antecedents)
+        categories, measures = relations.categories(band), relations.measures(band)
         looked_up = rows(self.categories, categories).sum(dim=2) + (measures * self.measures).sum(dim=2)
-        similarity = self.bilinear(spans[later]) @ spans[: later.stop].T / spans.shape[1] ** 0.5
-        scores = mentions[later, None] + mentions[: later.stop] + similarity + _LOOKUP_GAIN * looked_up
-        scores = scores.float().masked_fill(numbers >= numbers[later, None], IMPOSSIBLE)
-        best, earlier = scores.topk(min(self.antecedents, len(spans), later.stop), dim=1)
-        chosen = (table.take_along_dim(earlier[:, :, None], dim=1) for table in (categories, measures))
-        return scores, Shortlist(earlier, best, *chosen)
+        similarity = band.products(self.bilinear(spans[later]), spans) / spans.shape[1] ** 0.5
+        scores = mentions[later, None] + rows(mentions, band.earlier) + similarity + _LOOKUP_GAIN * looked_up
+        if (bonus := relations.stated_bonus(band)) is not None:
+            scores = scores + bonus
+        scores = scores.float().masked_fill(~band.is_real, IMPOSSIBLE)
+        best, columns = scores.topk(self.antecedents, dim=1)
+        chosen = (table.take_along_dim(columns[:, :, None], dim=1) for table in (categories, measures))
+        return Choices(later, band.earlier, scores), Shortlist(band.earlier.gather(1, columns), best, *chosen)
 
 
 class FineScorer(nn.Module):
@@ -55,7 +65,7 @@ class FineScorer(nn.Module):
         super().__init__()
         self.sides = nn.Linear(config.width, 4 * _FINE_WIDTH)
         self.product = nn.Linear(_FINE_WIDTH, _FINE_WIDTH, bias=False)
-        self.categories = nn.EmbeddingBag(CATEGORY_ROWS, _FINE_WIDTH, mode="sum")
+        self.categories = nn.EmbeddingBag(category_rows(config), _FINE_WIDTH, mode="sum")
         self.measures = nn.Linear(MEASURES, _FINE_WIDTH, bias=False)
         self.score = nn.Linear(_FINE_WIDTH, 1)
         nn.init.normal_(self.categories.weight, std=0.1)
@@ -63,12 +73,11 @@ class FineScorer(nn.Module):
     def forward(self, sides: Tensor, shortlist: Shortlist, later: slice) -> Tensor:
         """`sides` is `self.sides` of all kept spans. Gives [later, antecedents]."""
         as_anaphor, as_antecedent = sides.chunk(2, dim=1)
-        own, own_factor = as_anaphor[later, None].chunk(2, dim=2)
+        anaphor, anaphor_factor = as_anaphor[later, None].chunk(2, dim=2)
         other, other_factor = rows(as_antecedent, shortlist.earlier).chunk(2, dim=2)
-        relation = self.categories(shortlist.categories.flatten(0, 1)).view_as(other) + self.measures(
-            shortlist.measures
-        )
-        hidden = own + other + self.product(own_factor * other_factor) + relation
+        looked_up = self.categories(shortlist.categories.flatten(0, 1)).view_as(other)
+        relation = looked_up + self.measures(shortlist.measures)
+        hidden = anaphor + other + self.product(anaphor_factor * other_factor) + relation
         return shortlist.scores + self.score(hidden.relu())[:, :, 0]
 
 
@@ -80,10 +89,10 @@ class Refiner(nn.Module):
         self.gate = nn.Linear(2 * config.width, config.width)
 
     def forward(self, spans: Tensor, earlier: Tensor, scores: Tensor, later: slice) -> Tensor:
-        own, chances = spans[later], antecedent_chances(scores)
-        expected = chances[:, :1] * own + weighted_sum(rows(spans, earlier), chances[:, 1:])
-        kept = self.gate(torch.cat([own, expected], dim=1)).sigmoid()
-        return kept * own + (1 - kept) * expected
+        before, chances = spans[later], antecedent_chances(scores)
+        expected = chances[:, :1] * before + weighted_sum(rows(spans, earlier), chances[:, 1:])
+        kept = self.gate(torch.cat([before, expected], dim=1)).sigmoid()
+        return kept * before + (1 - kept) * expected
 
 
 def with_no_antecedent(scores: Tensor) -> Tensor:

@@ -122,3 +122,15 @@ PRESETS = {
         ChainConfig(kept_spans=0.4, antecedents=50, higher_order=1, most_repeats=1, placeholders="paper"),
     ),
 }
+
+# What the built-in model was trained with.
+BUILTIN_CONFIG = ChainConfig(
+    frozen_epochs=12,
+    epochs=0,
+    batch_size=4,
+    read_layers=3,
+    context_layers=1,
+    kinds=True,
+    by_entity=True,
+    int8=True,
+)

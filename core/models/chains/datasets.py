@@ -5,11 +5,11 @@ import json
 import math
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from core.documents import Chain, Document
+from core.documents import Document, Span
 from core.errors import InputError
 from core.formats.io.values import text_digest
 from core.text.mention_traits import is_verb
@@ -29,20 +29,22 @@ class Example(NamedTuple):
     parse: Parse
 
 
-def choose_splits(documents: Iterable[Document]) -> tuple[list[Document], list[str]]:
-    """The documents with complete chains, some of train moved to dev if that is empty, and notes on both.
+def choose_splits(documents: Iterable[Document], from_pairs: bool = False) -> tuple[list[Document], list[str]]:
+    """Gives the documents to use, some of train moved to dev if that is empty, and notes on both.
 
+    A run that starts from another may learn `from_pairs` too, and holds nothing out.
     Raises InputError if there is too little to learn from.
     """
-    listed = list(documents)
-    usable = [replace(one, split=one.split or "train") for one in listed if one.chains is not None and one.text.strip()]
+    listed = [replace(document, split=document.split or "train") for document in documents]
+    usable = [one for one in listed if (one.is_labelled if from_pairs else one.chains is not None) and one.text.strip()]
     train = [document for document in usable if document.split == "train"]
-    require_links(len(train), _links(train))
+    require_links(len(train), _links(train), from_pairs)
     notes = []
     if len(usable) < len(listed):
-        notes.append(f"Documents without complete chains are left out: {len(listed) - len(usable):,}.")
-    if not _links(document for document in usable if document.split == "dev"):
-        held = _hold_out(train)
+        lacking = "labels" if from_pairs else "complete chains"
+        notes.append(f"Documents without {lacking} are left out: {len(listed) - len(usable):,}.")
+    if not _links(document for document in usable if document.split == "dev" and document.chains):
+        held = set() if from_pairs else _hold_out(train)
         usable = [replace(one, split="dev") if one.split == "train" and _group(one) in held else one for one in usable]
         count = sum(_group(document) in held for document in train)
         outcome = f"{count:,} of {len(train):,} training documents are held out" if held else "the last epoch is kept"
@@ -50,12 +52,17 @@ def choose_splits(documents: Iterable[Document]) -> tuple[list[Document], list[s
     return usable, notes
 
 
-def require_links(documents: int, links: int) -> None:
-    if links < _LEAST_LINKS:
+def require_links(documents: int, links: int, from_pairs: bool = False) -> None:
+    if from_pairs and not links:
+        raise InputError(
+            f"The train split has {documents:,} labelled documents, and they hold no link between two mentions. "
+            "Label a few more."
+        )
+    if not from_pairs and links < _LEAST_LINKS:
         raise InputError(
             f"The train split has {documents:,} documents with complete chains, which hold {links:,} links; a chain "
             f"model needs at least {_LEAST_LINKS}. Label whole documents, or import a corpus with chains. Labelled "
-            "pairs alone train only a pair model."
+            "pairs alone train a pair model, or adapt the built-in one."
         )
 
 
@@ -69,26 +76,25 @@ def lessons(train: Sequence[Example], most_repeats: int, seed: int) -> tuple[lis
     words = Counter[str]()
     for part, size in zip(parts, sizes, strict=True):
         words[part.document.domain_name] += size
-    repeats = {name: min(most_repeats, round(math.sqrt(max(words.values()) / own))) for name, own in words.items()}
+    repeats = {name: min(most_repeats, round(math.sqrt(max(words.values()) / size))) for name, size in words.items()}
     order = [number for number, part in enumerate(parts) for _ in range(repeats[part.document.domain_name])]
     random.Random(seed).shuffle(order)
     enough = min(_LESSON_WORDS, sum(sizes) // _LEAST_LESSONS)
-    found = [[number] for number in order if sizes[number] >= enough]
+    epoch = [[number] for number in order if sizes[number] >= enough]
     filled = enough
     for number in (number for number in order if sizes[number] < enough):
         if filled >= enough:
-            found.append([])
+            epoch.append([])
             filled = 0
-        found[-1].append(number)
+        epoch[-1].append(number)
         filled += sizes[number]
-    return parts, found
+    return parts, epoch
 
 
 def without_verbs(example: Example) -> Example:
     """OntoNotes marks a verb that a noun phrase refers to. The threads' schemes do not."""
     document, parse = example
-    chains = (tuple(span for span in own.mentions if not is_verb(parse, span)) for own in document.chains or ())
-    return Example(replace(document, chains=tuple(Chain(own) for own in chains if len(own) > 1)), parse)
+    return Example(_keeping(document, lambda span: not is_verb(parse, span), drop_broken=True), parse)
 
 
 def data_hash(documents: Iterable[Document]) -> str:
@@ -96,11 +102,31 @@ def data_hash(documents: Iterable[Document]) -> str:
     for one in documents:
         labels = [(turn.span, turn.speaker) for turn in one.turns], [chain.mentions for chain in one.chains or ()]
         digest.update(json.dumps([one.split, one.id, one.domain, one.genre, one.text, labels]).encode())
+        if one.chains is None:
+            digest.update(json.dumps([(*pair.spans, pair.label) for pair in one.pairs]).encode())
     return digest.hexdigest()[:16]
 
 
 def _links(documents: Iterable[Document]) -> int:
-    return sum(len(chain.mentions) - 1 for document in documents for chain in document.chains or ())
+    return sum(
+        sum(pair.label == 1 for pair in document.pairs)
+        if document.chains is None
+        else sum(len(chain.mentions) - 1 for chain in document.chains)
+        for document in documents
+    )
+
+
+def _keeping(document: Document, keep: Callable[[Span], bool], drop_broken: bool = False) -> Document:
+    """With `drop_broken`, a chain that is left with one mention of several goes too."""
+    pairs = tuple(pair for pair in document.pairs if all(map(keep, pair.spans)))
+    if document.chains is None:
+        return replace(document, pairs=pairs)
+    chains = []
+    for chain in document.chains:
+        mentions = tuple(filter(keep, chain.mentions))
+        if len(mentions) >= min(len(chain.mentions), 1 + drop_broken):
+            chains.append(replace(chain, mentions=mentions))
+    return replace(document, chains=tuple(chains), pairs=pairs)
 
 
 def _group(document: Document) -> str:
@@ -124,8 +150,7 @@ def _parts(example: Example) -> Iterator[Example]:
     for sentence in parse.sentences:
         if sentence.stop - start >= size or sentence.stop == len(parse.tokens):
             tokens = tuple(token._replace(head=token.head - start) for token in parse.tokens[start : sentence.stop])
-            low, high = tokens[0].start, tokens[-1].end
-            inside = (tuple(m for m in own.mentions if low <= m.start < high) for own in document.chains or ())
-            chunks = tuple(chunk for chunk in parse.chunks if low <= chunk.start < high)
-            yield Example(replace(document, chains=tuple(map(Chain, inside))), Parse(parse.text, tokens, chunks))
+            is_inside = Span(tokens[0].start, tokens[-1].end).contains
+            chunks = tuple(filter(is_inside, parse.chunks))
+            yield Example(_keeping(document, is_inside), Parse(parse.text, tokens, chunks))
             start = sentence.stop

@@ -2,17 +2,15 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from core.documents import Document, Span
+from core.knowledge.lookup import Knowledge
 from core.models.chains.config import ChainConfig
-from core.models.chains.spans import Candidates, list_candidates, word_places
+from core.models.chains.spans import Candidates, list_candidates
+from core.models.chains.tied_words import TiedWords, tie_words
 from core.models.chains.windows import Windows, cut_windows
-from core.models.chains.word_features import Integers, Words, describe_words
-from core.models.encoder import Encoder
+from core.models.chains.word_features import Words, describe_words
+from core.models.encoders.subwords import Subwords
 from core.text.parses import Parse
-
-NO_CHAIN = -1
 
 
 class Inputs(NamedTuple):
@@ -22,6 +20,7 @@ class Inputs(NamedTuple):
     windows: Windows
     words: Words
     spans: Candidates
+    ties: TiedWords
     genre: int
 
     def span(self, number: int) -> Span:
@@ -29,18 +28,11 @@ class Inputs(NamedTuple):
         return Span(tokens[self.spans.first[number]].start, tokens[self.spans.last[number]].end)
 
 
-def build_inputs(document: Document, parse: Parse, encoder: Encoder, config: ChainConfig, genre: int) -> Inputs:
+def build_inputs(
+    document: Document, parse: Parse, subwords: Subwords, config: ChainConfig, genre: int, knowledge: Knowledge | None
+) -> Inputs:
     """For a parse with at least one word."""
     words = describe_words(document, parse)
     spans = list_candidates(document, parse, words, config.max_span_width)
-    return Inputs(parse, cut_windows(parse, encoder, config.placeholders), words, spans, genre)
-
-
-def gold_chains(document: Document, inputs: Inputs) -> Integers:
-    """[spans]: each candidate's chain, or NO_CHAIN. A chain of one mention is none, as in OntoNotes."""
-    chains = np.full(len(inputs.spans.first), NO_CHAIN)
-    for number, chain in enumerate(document.chains or ()):
-        if len(chain.mentions) > 1:
-            found = inputs.spans.numbers(word_places(inputs.parse, chain.mentions))
-            chains[found[found >= 0]] = number
-    return chains
+    ties = tie_words(words, knowledge, document.domain)
+    return Inputs(parse, cut_windows(parse, subwords, config.placeholders), words, spans, ties, genre)

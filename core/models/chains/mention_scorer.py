@@ -1,16 +1,20 @@
 """Scoring every span as a mention, and making vectors for the few that are kept."""
 
 import math
+from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from core.models.chains.batch import Batch
 from core.models.chains.config import ChainConfig
 from core.models.chains.spans import TRAITS
+from core.models.chains.word_features import Integers
 from core.models.layers import masked_softmax, rows
 
 _SCORER_WIDTH = 128
-_SPANS_AT_ONCE = 16_384
+_SPANS_AT_ONCE = 8192
 # A short text can be dense with mentions.
 _LEAST_KEPT = 24
 
@@ -26,23 +30,31 @@ class MentionScorer(nn.Module):
         self.kept_share = config.kept_spans
         self.roles = nn.Linear(config.width, 3 * _SCORER_WIDTH)
         self.traits = nn.Linear(TRAITS, _SCORER_WIDTH, bias=False)
-        self.score = nn.Linear(_SCORER_WIDTH, 1)
+        self.score = nn.Linear(_SCORER_WIDTH, 1 + config.kinds)
         nn.init.constant_(self.score.bias, -4.0)  # About one span in a hundred is a mention.
 
     def forward(self, words: Tensor, places: Tensor, traits: Tensor) -> Tensor:
-        """Words [words, width], places [spans, 3] and traits [spans, TRAITS] to [spans]."""
-        roles = self.roles(words).view(-1, _SCORER_WIDTH)  # [3 * words, scorer width]
-        slots = 3 * places + torch.arange(3, device=places.device)
-        scores = [
-            self.score((nn.functional.embedding_bag(own, roles, mode="sum") + self.traits(known)).relu())
-            for own, known in zip(slots.split(_SPANS_AT_ONCE), traits.split(_SPANS_AT_ONCE), strict=True)
-        ]
-        return torch.cat(scores)[:, 0].float()
+        """Words [words, width], places [spans, 3] and traits [spans, TRAITS] to [spans, 1 or 2].
 
-    def prune(self, scores: Tensor, words: int) -> Tensor:
-        """The best spans' numbers, in text order."""
-        count = min(len(scores), max(_LEAST_KEPT, math.ceil(self.kept_share * words)))
-        return scores.detach().topk(count).indices.sort().values
+        Column 0 scores being in a chain. A model with kinds also scores being labelled at all, if only once.
+        """
+        roles = self.roles(words).float().view(-1, _SCORER_WIDTH)  # [3 * words, scorer width]
+        slots = 3 * places + torch.arange(3, device=places.device)
+        at_once = _SPANS_AT_ONCE if words.is_cpu and not self.training else len(slots)
+        scores = [
+            self.score((nn.functional.embedding_bag(part, roles, mode="sum") + self.traits(known.float())).relu())
+            for part, known in zip(slots.split(at_once), traits.split(at_once), strict=True)
+        ]
+        return torch.cat(scores).float()
+
+    def prune(self, scores: Tensor, batch: Batch, wanted: Integers | None) -> Integers:
+        """Gives the numbers of each document's best spans, and of the `wanted` ones, in text order."""
+        merit = scores.detach().amax(dim=1).cpu().numpy()
+        kept = [] if wanted is None else [wanted]
+        for (start, end), words in zip(pairwise(batch.span_edges), np.diff(batch.word_edges), strict=True):
+            count = min(end - start, max(_LEAST_KEPT, math.ceil(self.kept_share * words)))
+            kept.append(start + np.argpartition(-merit[start:end], count - 1)[:count])
+        return np.unique(np.concatenate(kept))
 
 
 class SpanVectors(nn.Module):

@@ -2,49 +2,68 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from core.models.chains.antecedents import CoarseScorer, FineScorer, Refiner
+from core.models.chains.antecedents import Choices, CoarseScorer, FineScorer, Refiner
+from core.models.chains.batch import Batch
 from core.models.chains.config import ChainConfig
-from core.models.chains.inputs import Inputs
 from core.models.chains.mention_scorer import MentionScorer, SpanVectors
 from core.models.chains.relations import Relations
-from core.models.chains.word_features import TAG_ROWS
+from core.models.chains.word_features import TAG_ROWS, Integers
 from core.models.layers import rows
 
-GENRE_ROWS = 256
-# Spans look for antecedents in runs of this many, so that memory grows in step with a document's length.
-_RUN = 128
+GENRE_ROWS, KIND_ROWS = 256, 32
+# Spans look for antecedents in runs, so that memory grows in step with a document's length. A GPU wants long ones.
+_RUN = {"cpu": 128, "gpu": 2048, "training": 8192}
 _TAG_WIDTH = 64
 
 
-class Scores(NamedTuple):
-    """`earlier` numbers kept spans. `coarse` has each run's scores for all earlier spans, in training only."""
+class ChainScores(NamedTuple):
+    """`coarse` has each run's scores for all earlier spans, in training only."""
 
-    mentions: Tensor  # [spans]
-    kept: Tensor  # [kept]
-    earlier: Tensor  # [kept, antecedents]
-    antecedents: Tensor  # [kept, antecedents]
-    coarse: list[Tensor]
+    mentions: Tensor  # [spans, 1 or 2]
+    kept: Integers  # [kept]
+    fine: Choices
+    coarse: list[Choices]
+    kinds: Tensor | None = None  # [kept, KIND_ROWS]
+
+
+class Context(nn.Module):
+    """Lets a word take in its neighbours and its parent, which a frozen encoder was never taught to bring together."""
+
+    def __init__(self, config: ChainConfig) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(config.width)
+        self.mix = nn.Sequential(
+            nn.Linear(4 * config.width, config.width),
+            nn.GELU(),
+            nn.Dropout(config.dropout),
+            nn.Linear(config.width, config.width),
+        )
+
+    def forward(self, words: Tensor, neighbours: Tensor) -> Tensor:
+        normed = self.norm(words)
+        return words + self.mix(torch.cat([normed, rows(normed, neighbours).flatten(1)], dim=1))
 
 
 class ChainNetwork(nn.Module):
     centre: Tensor
     spread: Tensor
 
-    def __init__(self, config: ChainConfig, encoder_width: int) -> None:
+    def __init__(self, config: ChainConfig, encoder_width: int, layers_read: int) -> None:
         super().__init__()
-        self.rounds, self.run = config.higher_order, max(_RUN, config.antecedents)
-        self.register_buffer("centre", torch.zeros(encoder_width))
-        self.register_buffer("spread", torch.ones(encoder_width))
+        self.rounds, self.learns_ties, self.encoder_width = config.higher_order, config.knowledge, encoder_width
+        self.register_buffer("centre", torch.zeros(layers_read * encoder_width))
+        self.register_buffer("spread", torch.ones(layers_read * encoder_width))
         self.tags = nn.EmbeddingBag(TAG_ROWS, _TAG_WIDTH, mode="sum")
         self.genres = nn.Embedding(GENRE_ROWS, _TAG_WIDTH)
         self.dropout = nn.Dropout(config.dropout)
-        self.words = nn.Sequential(nn.Linear(encoder_width + _TAG_WIDTH, config.width), nn.GELU())
+        self.words = nn.Sequential(nn.Linear(len(self.centre) + _TAG_WIDTH, config.width), nn.GELU())
+        self.context = nn.ModuleList(Context(config) for _ in range(config.context_layers))
         self.mentions, self.spans = MentionScorer(config), SpanVectors(config)
         self.coarse, self.fine, self.refine = CoarseScorer(config), FineScorer(config), Refiner(config)
+        self.kinds = nn.Linear(config.width, KIND_ROWS) if config.kinds else None
         nn.init.normal_(self.tags.weight, std=0.5)
         nn.init.zeros_(self.genres.weight)
 
@@ -53,35 +72,40 @@ class ChainNetwork(nn.Module):
         self.centre.copy_(states.mean(dim=0))
         self.spread.copy_(states.std(dim=0, correction=0).clamp(min=0.05 * float(states.std())))
 
-    def forward(self, inputs: Inputs, pieces: Tensor) -> Scores:
-        """`pieces` [pieces, encoder width] are the encoder's states for all windows in a row."""
-        first, last, tags, places, traits, genre = (
-            torch.as_tensor(array, device=pieces.device)
-            for array in (
-                *inputs.windows[1:],
-                inputs.words.tags,
-                np.stack(inputs.spans[:3], 1),
-                inputs.spans.traits,
-                inputs.genre,
-            )
+    def forward(self, batch: Batch, states: Tensor, wanted: Integers | None = None) -> ChainScores:
+        """`states` [words, layers × encoder width] begin with the top layer's. The `wanted` spans escape pruning."""
+        tags, genres, places, traits, neighbours = (
+            torch.as_tensor(array, device=states.device)
+            for array in (batch.tags, batch.genres, batch.places, batch.traits, batch.neighbours())
         )
-        states = ((rows(pieces, first) + rows(pieces, last)) / 2 - self.centre) / self.spread  # [words, encoder width]
-        words = self.words(torch.cat([self.dropout(states), self.tags(tags) + self.genres(genre)], dim=1))
-        words, traits = self.dropout(words), traits.float()
-        mentions = self.mentions(words, places, traits)  # [spans]
-        kept = self.mentions.prune(mentions, len(words))
-        spans = self.spans(words, places[kept], traits[kept])  # [kept, width]
-        relations = Relations(inputs, kept, places[kept], states.detach())
-        runs = [slice(start, min(start + self.run, len(kept))) for start in range(0, len(kept), self.run)]
+        states = (states.float() - self.centre) / self.spread
+        words = self.words(torch.cat([self.dropout(states), self.tags(tags) + self.genres(genres)], dim=1)).float()
+        for layer in self.context:
+            words = layer(words, neighbours)
+        words = self.dropout(words)  # [words, width]
+        mentions = self.mentions(words, places, traits)
+        numbers = self.mentions.prune(mentions, batch, wanted)
+        kept = torch.as_tensor(numbers, device=states.device)
+        spans = self.spans(words, places[kept], traits[kept].float())  # [kept, width]
+        kinds = None if self.kinds is None else self.kinds(spans).float()
+        relations = Relations(batch, numbers, states.detach()[:, : self.encoder_width].contiguous(), self.learns_ties)
+        fine, coarse = self._antecedents(spans, rows(mentions[:, 0], kept), relations)
+        return ChainScores(mentions, numbers, fine, coarse, kinds)
+
+    def _antecedents(self, spans: Tensor, mentions: Tensor, relations: Relations) -> tuple[Choices, list[Choices]]:
+        size = _RUN["training" if self.training else "cpu" if spans.is_cpu else "gpu"]
+        runs = [slice(start, min(start + size, len(spans))) for start in range(0, len(spans), size)]
         coarse, shortlists = [], []
         for run in runs:
-            of_all, shortlist = self.coarse(spans, rows(mentions, kept), relations, run)
+            of_all, shortlist = self.coarse(spans, mentions, relations, run)
             shortlists.append(shortlist)
-            coarse += [of_all] if self.training else []
+            if self.training:
+                coarse.append(of_all)
         for round_ in range(1 + self.rounds):
             sides = self.fine.sides(spans)
             fine = [self.fine(sides, *each) for each in zip(shortlists, runs, strict=True)]
             if round_ < self.rounds:
                 each_run = zip(shortlists, fine, runs, strict=True)
-                spans = torch.cat([self.refine(spans, own.earlier, scores, run) for own, scores, run in each_run])
-        return Scores(mentions, kept, torch.cat([own.earlier for own in shortlists]), torch.cat(fine), coarse)
+                spans = torch.cat([self.refine(spans, short.earlier, scores, run) for short, scores, run in each_run])
+        earlier = torch.cat([shortlist.earlier for shortlist in shortlists])
+        return Choices(slice(0, len(spans)), earlier, torch.cat(fine)), coarse

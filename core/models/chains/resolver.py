@@ -1,62 +1,64 @@
-"""Using a trained chain run. It also answers about pairs, so that it can stand wherever a pair model does."""
+"""Using a trained chain run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal
 
-import torch
-
-from core.documents import Document, Pair
-from core.models.chains.config import TASK, ChainConfig
-from core.models.chains.decoding import decode
-from core.models.chains.neural import ChainModel, windows_of
-from core.models.chains.pair_answers import answer_pairs
-from core.models.devices import autocast, choose_device
-from core.models.runs import finished_manifest, model_folder, reading_run
-from core.predictions import Prediction, Resolved
-from core.text.parses import Parse
+from core.knowledge.lookup import Knowledge
+from core.models.batching import filled_batches
+from core.models.chains.batch import Batch
+from core.models.chains.config import ChainConfig
+from core.models.chains.neural import ChainModel
+from core.models.contract import Parsed
+from core.models.devices import choose_device, within_memory
+from core.models.encoders.sources import PINNED_ROBERTA
+from core.models.manifest import finished_run
+from core.models.runs import model_folder, reading_run
+from core.predictions import Resolved
 
 # How many words are read before any answer is handed back.
-_WORDS_AT_ONCE = {"cpu": 1000, "mps": 5000, "cuda": 50_000}
+WORDS_AT_ONCE = {"cpu": 500, "mps": 5000, "cuda": 50_000}
+# The layer whose states other heads learn from.
+SHARED_LAYER = 8
 
 
 class ChainResolver:
-    finds_chains: Literal[True] = True
+    def __init__(self, model: ChainModel, knowledge: Knowledge | None = None) -> None:
+        """`knowledge` is what the run was trained with."""
+        self.model, self.knowledge = model, knowledge
 
-    def __init__(self, model: ChainModel) -> None:
-        self.model = model.eval()
+    def resolve_many(
+        self, parsed: Iterable[Parsed], knowledge: Knowledge | None = None, states: bool = False
+    ) -> Iterator[Resolved]:
+        """One for each document, in order. Labels are never read. Only the built-in model's encoder gives `states`."""
+        reader = self.model.reader
+        states = states and reader.reference == PINNED_ROBERTA and reader.height == SHARED_LAYER
+        if knowledge is None:
+            knowledge = self.knowledge
+        elif self.knowledge is not None and not knowledge.domains:
+            knowledge = self.knowledge.with_edits_of(knowledge)
+        for waiting in filled_batches(parsed, lambda one: len(one[1].tokens) + 1, WORDS_AT_ONCE[self.model.device]):
+            resolved = iter(self._resolve([one for one in waiting if one[1].tokens], knowledge, states))
+            yield from (next(resolved) if parse.tokens else Resolved() for _, parse in waiting)
 
-    def resolve_many(self, parsed: Iterable[tuple[Document, Parse]]) -> Iterator[Resolved]:
-        """One for each document, in order. Labels are never read."""
-        waiting: list[tuple[Document, Parse]] = []
-        words = 0
-        for document, parse in parsed:
-            waiting.append((document, parse))
-            words += len(parse.tokens) + 1
-            if words >= _WORDS_AT_ONCE[self.model.device]:
-                yield from self._resolve(waiting)
-                waiting, words = [], 0
-        yield from self._resolve(waiting)
+    def _resolve(self, parsed: list[Parsed], knowledge: Knowledge | None, with_states: bool) -> list[Resolved]:
+        model, resolved = self.model, list[Resolved]()
+        documents = [model.prepare(document, parse, knowledge) for document, parse in parsed]
 
-    def resolve(self, document: Document, parse: Parse) -> Resolved:
-        return self._resolve([(document, parse)])[0]
+        def resolve_rest(at_once: int) -> None:
+            while part := documents[len(resolved) : len(resolved) + at_once]:
+                batch, states = Batch(part), model.reader.frozen_words([inputs.windows for inputs in part])
+                answers = model.decode(batch, model.score(batch, states))
+                if with_states:
+                    top = (words[:, : model.reader.encoder.width].float().cpu().numpy() for words in states)
+                    answers = [answer._replace(states=words) for answer, words in zip(answers, top, strict=True)]
+                resolved.extend(answers)
 
-    def predict(
-        self, document: Document, parse: Parse, pairs: Sequence[Pair], explain: bool = False
-    ) -> list[Prediction]:
-        return answer_pairs(self.resolve(document, parse), parse, pairs, explain)
-
-    def _resolve(self, parsed: list[tuple[Document, Parse]]) -> list[Resolved]:
-        model = self.model
-        batch = [model.prepare(document, parse) for document, parse in parsed if parse.tokens]
-        with torch.inference_mode(), autocast(model.device):
-            pieces = model.in_a_row(batch, model.read(windows_of(batch), model.height))
-            found = iter([decode(own, model.network(own, states)) for own, states in zip(batch, pieces, strict=True)])
-        return [next(found) if parse.tokens else Resolved() for _, parse in parsed]
+        within_memory(resolve_rest, max(1, len(documents)))
+        return resolved
 
 
 def load_chain_resolver(folder: Path, device: str = "auto") -> ChainResolver:
-    manifest = finished_manifest(folder, TASK)
+    manifest = finished_run(folder, "chains")
     with reading_run(folder):
-        config = ChainConfig.from_record(manifest["config"])
-        return ChainResolver(ChainModel(config, choose_device(device), model_folder(folder, 0)))
+        model = ChainModel(ChainConfig.from_record(manifest.config), choose_device(device), model_folder(folder, 0))
+    return ChainResolver(model, Knowledge.load(folder) if manifest.knowledge else None)

@@ -27,8 +27,8 @@ class Candidates(NamedTuple):
     def numbers(self, places: Iterable[tuple[int, int]]) -> Integers:
         """Where each (first, last) stands among the candidates, or -1."""
         first, last = np.array([*places], dtype=np.int64).reshape(-1, 2).T
-        found = np.minimum(self.first.searchsorted(first) + last - first, len(self.first) - 1)
-        return np.where((self.first[found] == first) & (self.last[found] == last), found, -1)
+        numbers = np.minimum(self.first.searchsorted(first) + last - first, len(self.first) - 1)
+        return np.where((self.first[numbers] == first) & (self.last[numbers] == last), numbers, -1)
 
 
 def word_places(parse: Parse, spans: Iterable[Span]) -> list[tuple[int, int]]:
@@ -44,7 +44,7 @@ def list_candidates(document: Document, parse: Parse, words: Words, max_width: i
     first, extent = np.nonzero(inside)
     last = first + extent
     depths = np.array([parse.depth(index) for index in range(count)])
-    parents = np.array([token.head for token in parse.tokens])
+    parents = words.parent
     head = _heads(parse, depths, np.minimum(ends, count - 1))[inside]
     left, right = _subtree_edges(parents, depths)
     roots = extent + 1 - _arcs_within(parents, max_width)[inside]
@@ -63,8 +63,8 @@ def list_candidates(document: Document, parse: Parse, words: Words, max_width: i
     spans.traits[:, : len(traits)] = np.stack(traits, axis=1)
     known = (word_places(parse, parse.chunks), word_places(parse, propose_mentions(document, parse)), _entities(parse))
     for column, places in enumerate(known, len(traits)):
-        found = spans.numbers(places)
-        spans.traits[found[found >= 0], column] = True
+        numbers = spans.numbers(places)
+        spans.traits[numbers[numbers >= 0], column] = True
     return spans
 
 
@@ -87,8 +87,8 @@ def _subtree_edges(parents: Integers, depths: Integers) -> tuple[Integers, Integ
 
 def _arcs_within(parents: Integers, max_width: int) -> Integers:
     """[words, widths]: the dependency arcs with both ends in the span."""
-    own = np.arange(len(parents))
-    low, length = np.minimum(own, parents), np.abs(own - parents)
+    index = np.arange(len(parents))
+    low, length = np.minimum(index, parents), np.abs(index - parents)
     short = (length > 0) & (length < max_width)
     arcs = np.zeros((len(parents), max_width), dtype=np.int64)
     np.add.at(arcs, (low[short], length[short]), 1)

@@ -64,9 +64,9 @@ def find_voices(document: Document, parse: Parse) -> Voices:
 
 def _last_other(speakers: list[int]) -> list[int]:
     """For each turn, the latest earlier speaker who is not its own."""
-    found, last, last_but_one = [], NOBODY, NOBODY
+    others, last, last_but_one = [], NOBODY, NOBODY
     for speaker in speakers:
-        found.append(last_but_one if speaker == last else last)
+        others.append(last_but_one if speaker == last else last)
         if speaker not in (last, NOBODY):
             last, last_but_one = speaker, last
-    return found
+    return others

@@ -2,8 +2,9 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -62,10 +63,12 @@ _PRONOUNS = {
 class Words(NamedTuple):
     """Each array is [words] unless it says otherwise. `keys` are the letters that count when two strings are compared.
 
-    `lemma` numbers the distinct lemmas from 0. `participant` is who takes part in the talk and is named by the word.
+    `lemma` numbers the distinct `lemmas` from 0. `participant` is who takes part in the talk and is named by the word.
     """
 
     keys: list[str]
+    lemmas: list[str]
+    parent: Integers
     tags: Integers  # [words, tags]
     kind: Integers
     lemma: Integers
@@ -75,17 +78,18 @@ class Words(NamedTuple):
 
 
 def describe_words(document: Document, parse: Parse) -> Words:
-    texts = [parse.word(index) for index in range(len(parse.tokens))]
+    texts = parse.words
     voices = find_voices(document, parse)
     kinds = [_kind(text, token.pos, token.tag, token.entity) for text, token in zip(texts, parse.tokens, strict=True)]
-    lemmas = numbered(fold(t.lemma if t.pos == "VERB" else text) for text, t in zip(texts, parse.tokens, strict=True))
+    folded = [fold(t.lemma if t.pos == "VERB" else text) for text, t in zip(texts, parse.tokens, strict=True)]
+    lemmas = numbered(folded)
     participants = [
         _participant(text, kind, voices, index) for index, (text, kind) in enumerate(zip(texts, kinds, strict=True))
     ]
     in_all, so_far = Counter(lemmas), Counter[int]()
     tags = []
     for index, (token, lemma) in enumerate(zip(parse.tokens, lemmas, strict=True)):
-        own = (
+        facts = (
             token.tag,
             token.dep,
             token.entity,
@@ -93,13 +97,18 @@ def describe_words(document: Document, parse: Parse) -> Words:
             (min(so_far[lemma], 3), min(in_all[lemma] - so_far[lemma] - 1, 3)),
             (voices.opens_turn[index], participants[index] != NOBODY, voices.speaker[index] != NOBODY),
         )
-        tags.append([zlib.crc32(f"{column} {tag}".encode()) % TAG_ROWS for column, tag in enumerate(own)])
+        tags.append(list(map(_tag_row, range(len(facts)), facts)))
         so_far[lemma] += 1
     keys = ["" if text.lower() in _EMPTY_WORDS else letters(text) for text in texts]
     sentences = [token.sentence for token in parse.tokens]
-    return Words(
-        keys, np.array(tags), np.array(kinds), np.array(lemmas), np.array(sentences), np.array(participants), voices
-    )
+    columns = ([token.head for token in parse.tokens], tags, kinds, lemmas, sentences, participants)
+    parent, rows, kind, lemma_numbers, sentence, participant = map(np.array, columns)
+    return Words(keys, list(dict.fromkeys(folded)), parent, rows, kind, lemma_numbers, sentence, participant, voices)
+
+
+@lru_cache(maxsize=TAG_ROWS)
+def _tag_row(column: int, tag: Hashable) -> int:
+    return zlib.crc32(f"{column} {tag}".encode()) % TAG_ROWS
 
 
 def numbered(values: Iterable[str]) -> list[int]:

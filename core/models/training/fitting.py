@@ -18,7 +18,7 @@ from torch import Tensor, nn
 
 from core.errors import CorefdeskError
 from core.models.batching import shuffled_batches
-from core.models.devices import start_accelerator, within_memory
+from core.models.devices import autocast, half_precision, within_memory
 from core.models.progress import OnProgress, Progress
 from core.models.runs import holding_run, reading_run
 from core.models.training.checkpoints import Position, load_checkpoint, save_checkpoint
@@ -101,12 +101,12 @@ class _Loop:
         self.per_epoch = math.ceil(len(objective.lengths) / self.size)
         self.total = self.per_epoch * (schedule.frozen_epochs + schedule.epochs)
         groups = [{"params": objective.head_weights}, {"params": objective.encoder_weights}]
-        optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+        self.optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
         self._tune_encoder(True)
-        self.accelerator = start_accelerator(device)
-        # "Evaluation mode" only leaves out DistributedDataParallel, whose work `add_gradients` does.
-        self.model = self.accelerator.prepare_model(objective, evaluation_mode=True)
-        self.optimiser = self.accelerator.prepare_optimizer(optimiser)
+        self.device = device
+        objective.to(device)
+        self.scaler = torch.amp.GradScaler(device, enabled=half_precision(device) == torch.float16)
+        self.scaler.scale(torch.zeros((), device=device))  # It starts on first use, and a process may get no share.
         copy_main_weights(self.weights)
         self.position, self.best = Position(), list[Tensor]()
         if on_main(checkpoint.exists):
@@ -122,7 +122,7 @@ class _Loop:
             frozen = epoch < self.schedule.frozen_epochs
             self._tune_encoder(not frozen)
             self.objective.start_epoch(frozen)
-            self.model.train()
+            self.objective.train()
             batches = shuffled_batches(self.objective.lengths, self.size, f"{self.schedule.seed} {epoch}")
             for done in range(self.position.step % self.per_epoch, self.per_epoch):
                 if process_number() == 0 and time.monotonic() - self.saved_at > _CHECKPOINT_SECONDS:
@@ -151,8 +151,9 @@ class _Loop:
             self.optimiser.zero_grad()
             losses.clear()
             for at in range(0, len(share), at_once):
-                loss = self.model(share[at : at + at_once]) / self.size
-                self.accelerator.backward(loss)
+                with autocast(self.device):
+                    loss = self.objective(share[at : at + at_once]).float() / self.size
+                self.scaler.scale(loss).backward()
                 losses.append(loss.item())
 
         self.at_once = within_memory(backward, self.at_once)
@@ -163,8 +164,10 @@ class _Loop:
         rates = (self.schedule.head_learning_rate * (_SETTLED if is_settled else 1), self.schedule.learning_rate)
         for group, rate in zip(self.optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * self._rate_share(frozen)
-        self.accelerator.clip_grad_norm_(self.weights, _GRADIENT_NORM)
-        within_memory(lambda _: self.optimiser.step(), 1)
+        self.scaler.unscale_(self.optimiser)
+        nn.utils.clip_grad_norm_(self.weights, _GRADIENT_NORM)
+        within_memory(lambda _: self.scaler.step(self.optimiser), 1)
+        self.scaler.update()
         self.position.step += 1
         self.position.loss += loss
 
@@ -176,14 +179,14 @@ class _Loop:
 
     def _end_epoch(self, epoch: int) -> None:
         position = self.position
-        self.model.eval()
-        found = on_main(self.objective.validate)
-        if found is None:
+        self.objective.eval()
+        validation = on_main(self.objective.validate)
+        if validation is None:
             position.best_epoch = epoch
-        elif position.best_merit is None or found.merit >= position.best_merit:
-            position.best_merit, position.best_epoch = found.merit, epoch
+        elif position.best_merit is None or validation.merit >= position.best_merit:
+            position.best_merit, position.best_epoch = validation.merit, epoch
             self.best = [weight.detach().to("cpu", copy=True) for weight in self.weights]
-        loss, dev_f1 = position.loss / self.per_epoch, found.f1 if found else None
+        loss, dev_f1 = position.loss / self.per_epoch, validation.f1 if validation else None
         position.history.append({"epoch": epoch, "loss": loss, "dev_f1": dev_f1})
         position.loss = 0.0
         on_main(self._save)
