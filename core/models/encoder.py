@@ -105,6 +105,17 @@ class Encoder(nn.Module):
             readings.append(Reading(states[row, own], maps))
         return readings
 
+    def read_padded(self, sequences: Sequence[Sequence[int]]) -> tuple[Tensor, list[Tensor]]:
+        """States [sequences, longest, width] and each layer's attention maps, from the first real subword on."""
+        output = self._body(**self._padded(sequences), output_attentions=self.attention, output_hidden_states=True)
+        states = output.hidden_states[round(self._height * (len(output.hidden_states) - 1))]
+        first = len(self.subwords.before)
+        return states[:, first:], [maps[:, :, first:, first:] for maps in output.attentions] if self.attention else []
+
+    def lower_padded(self, sequences: Sequence[Sequence[int]], layers: int) -> Tensor:
+        """As `read_padded`'s states, after so many layers; 0 gives the embeddings."""
+        return self._after(sequences, layers)[:, len(self.subwords.before) :]
+
     def lower_states(self, sequences: Sequence[Sequence[int]], layers: int) -> list[Tensor]:
         """The states after so many layers; 0 gives the embeddings."""
         states = self._after(sequences, layers)

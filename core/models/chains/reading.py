@@ -36,17 +36,8 @@ class Reader:
         """`folder` is where `encoder.save` wrote."""
         self.device, self._budget = device, _PIECES_AT_ONCE[device]
         self.reference = Reference.read(folder) if folder else Reference.to(config.encoder)
-        self.encoder: Encoder | Int8Encoder
-        if config.int8 and device == "cpu" and self.reference == PINNED_ROBERTA:
-            from core.models.encoders.int8 import Int8Encoder
-
-            self.encoder = Int8Encoder(_height(config, Int8Encoder.depth), config.max_length, on_progress)
-        else:
-            from core.models.encoder import Encoder
-
-            length = config.max_length
-            encoder = self.encoder = Encoder.load(folder, length, False) if folder else Encoder(config.encoder, length)
-            within_memory(lambda _: encoder.to(device), 1)
+        is_int8 = config.int8 and device == "cpu" and self.reference == PINNED_ROBERTA
+        self.encoder = _int8_encoder(config, on_progress) if is_int8 else _torch_encoder(config, device, folder)
         self.height = _height(config, self.encoder.depth)
         self.layers = list(range(self.height, 0, -_LAYER_STEP))[: config.read_layers]
         # A tuned encoder's states change, so only a frozen one's are shared between folds.
@@ -106,3 +97,17 @@ def windows_of(documents: Sequence[Windows]) -> list[list[int]]:
 
 def _height(config: ChainConfig, depth: int) -> int:
     return max(1, round(config.encoder_height * depth))
+
+
+def _int8_encoder(config: ChainConfig, on_progress: OnProgress) -> "Int8Encoder":
+    from core.models.encoders.int8 import Int8Encoder
+
+    return Int8Encoder(_height(config, Int8Encoder.depth), config.max_length, on_progress)
+
+
+def _torch_encoder(config: ChainConfig, device: str, folder: Path | None) -> "Encoder":
+    from core.models.encoder import Encoder
+
+    encoder = Encoder.load(folder, config.max_length, False) if folder else Encoder(config.encoder, config.max_length)
+    within_memory(lambda _: encoder.to(device), 1)
+    return encoder

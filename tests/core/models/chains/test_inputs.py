@@ -42,8 +42,8 @@ def test_the_candidates_are_the_short_spans_inside_a_sentence(text):
 @given(untidy_texts)
 def test_every_word_finds_its_own_subwords_across_windows(narrow_encoder, text):
     _, parse = review(f"It {text}")
-    windows = cut_windows(parse, narrow_encoder, "emoji")
-    ids = [piece for window in windows.ids for piece in window]
+    windows = cut_windows(parse, narrow_encoder.subwords, "emoji")
+    ids = [piece for window in windows.ids for piece in narrow_encoder.subwords.framed(window)]
     assert max(map(len, windows.ids)) <= narrow_encoder.window
     assert all(before <= after for before, after in pairwise(windows.first))
     for index, (first, last) in enumerate(zip(windows.first, windows.last, strict=True)):
@@ -53,8 +53,8 @@ def test_every_word_finds_its_own_subwords_across_windows(narrow_encoder, text):
 
 def test_a_long_text_is_learnt_in_parts_that_keep_its_offsets():
     document = marked("[a|The lamp] came and [a|it] works. " * 400)
-    parts, found = lessons([Example(document, parse_document(document))], 1, 0)
-    assert (len(parts), sorted(found)) == (2, [[0], [1]])
+    parts, epoch = lessons([Example(document, parse_document(document))], 1, 0)
+    assert (len(parts), sorted(epoch)) == (2, [[0], [1]])
     assert [span for part in parts for span in part.document.chains[0].mentions] == list(document.chains[0].mentions)
 
 

@@ -1,43 +1,117 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
-from core.models.chains.antecedents import IMPOSSIBLE
+from core.documents import Pair
+from core.models.chains.antecedents import IMPOSSIBLE, Choices
+from core.models.chains.batch import Batch
 from core.models.chains.datasets import Example
-from core.models.chains.decoding import decode
-from core.models.chains.loss import chain_loss
-from core.models.chains.network import Scores
+from core.models.chains.loss import antecedent_loss
+from core.models.chains.network import ChainScores
 from core.models.chains.neural import ChainModel
 from core.models.chains.objective import ChainObjective
-from tests.core.parsed import review
+from core.models.chains.targets import Targets, read_targets
+from tests.core.parsed import review, span
+
+EVERYTHING = {"higher_order": 1, "read_layers": 2, "context_layers": 1, "kinds": True, "knowledge": True}
+
+
+def objective_of(config, examples, frozen):
+    objective = ChainObjective(ChainModel(config, "cpu"), examples, [], True, lambda _: None)
+    for weight in objective.encoder_weights:
+        weight.requires_grad_(not frozen)
+    objective.start_epoch(frozen)
+    return objective
+
+
+def scores_of(antecedents, kept=None, mentions=None):
+    rows = len(antecedents)
+    fine = Choices(slice(0, rows), torch.arange(rows - 1).repeat(rows, 1), torch.tensor(antecedents))
+    return ChainScores(mentions, np.arange(rows) if kept is None else kept, fine, [])
 
 
 def test_every_weight_gets_a_gradient(config, data_set):
-    model = ChainModel(replace(config, higher_order=1), "cpu")
-    objective = ChainObjective(model, list(map(Example, *data_set))[:3], [], True, lambda _: None)
-    weights = [weight.requires_grad_() for weight in (*objective.head_weights, *objective.encoder_weights)]
-    objective.start_epoch(frozen=False)
+    examples = [
+        Example(replace(one, chains=tuple(replace(c, kind=str(n)) for n, c in enumerate(one.chains))), parse)
+        for one, parse in list(zip(*data_set, strict=True))[:3]
+    ]
+    objective = objective_of(replace(config, **EVERYTHING), examples, frozen=False)
     objective.train()([0, 1, 2]).backward()
+    weights = [*objective.head_weights, *objective.encoder_weights]
     assert len(objective.encoder_weights) == 16
     assert all(weight.grad is not None and weight.grad.isfinite().all() and weight.grad.any() for weight in weights)
 
 
+class Operations(TorchDispatchMode):
+    count = 0
+
+    def __torch_dispatch__(self, function, types, arguments=(), named=None):
+        self.count += 1
+        return function(*arguments, **named or {})
+
+
+@pytest.mark.parametrize(("frozen", "tuned_layers"), [(True, 1), (False, 1), (False, None)])
+def test_a_batch_of_16_gives_its_lessons_loss_in_at_most_twice_the_operations_of_one(
+    config, data_set, frozen, tuned_layers
+):
+    examples = list(map(Example, *data_set))[:16]
+    objective = objective_of(replace(config, tuned_layers=tuned_layers, kinds=True), examples, frozen).eval()
+    alone = sum(objective([item]) for item in range(16))
+    assert objective(range(16)).item() == pytest.approx(alone.item(), rel=1e-4)
+    counts = []
+    for items in ([0], range(16)):
+        with Operations() as operations:
+            objective.train()(items).backward()
+        counts.append(operations.count)
+    assert counts[1] <= 2 * counts[0]
+
+
 def test_the_loss_is_the_marginal_likelihood_of_the_gold_antecedents():
     """Three mentions of one entity: the first has no antecedent, and the last has two that are right."""
-    antecedents = torch.tensor([[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [2.0, -1.0]])
-    scores = Scores(torch.full([3], 30.0), torch.arange(3), torch.tensor([[0, 1]] * 3), antecedents, [])
+    scores = scores_of([[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [2.0, -1.0]])
+    targets = Targets(np.zeros(3, int), None, None, np.ones(3, bool), None, [])
     likelihood = math.e / (1 + math.e) * (math.e**2 + 1 / math.e) / (1 + math.e**2 + 1 / math.e)
-    assert chain_loss(scores, torch.zeros(3)).item() == pytest.approx(-math.log(likelihood), abs=1e-5)
+    assert antecedent_loss(scores.fine, scores, targets).item() == pytest.approx(-math.log(likelihood), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("label", "likelihood"),
+    [(1, math.e**2 / (1 + math.e**2)), (0, (1 + 1 / math.e) / (1 + math.e**2 + 1 / math.e))],
+)
+def test_an_unjudged_pair_is_no_negative(config, label, likelihood):
+    document, parse = review("The lamp has a cord. It works.")
+    document = replace(document, pairs=(Pair(span(document, "The lamp"), span(document, "It"), label),))
+    inputs = ChainModel(config, "cpu").prepare(document, parse)
+    kept = inputs.spans.numbers([(0, 1), (3, 4), (6, 6)])
+    scores = scores_of([[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [2.0, -1.0]], kept)
+    loss = antecedent_loss(scores.fine, scores, read_targets(document, inputs, []))
+    assert loss.item() == pytest.approx(-math.log(likelihood), abs=1e-5)
+
+
+def decoded(config, text, places, mentions, antecedents):
+    document, parse = review(text)
+    model = ChainModel(config, "cpu")
+    inputs = model.prepare(document, parse)
+    kept, scores = inputs.spans.numbers(places), torch.zeros(len(inputs.spans.first), 1)
+    scores[kept, 0] = torch.tensor(mentions)
+    (resolved,) = model.decode(Batch([inputs]), scores_of(antecedents, kept, scores))
+    return [[span.of(text) for span in chain.mentions] for chain in resolved.chains], resolved.choices
 
 
 def test_of_two_spans_with_one_head_in_one_chain_the_better_mention_stays(config):
-    document, parse = review("The lamp came. It works.")
-    inputs = ChainModel(config, "cpu").prepare(document, parse)
-    kept = torch.as_tensor(inputs.spans.numbers([(0, 1), (1, 1), (4, 4)]))
-    mentions = torch.zeros(len(inputs.spans.first)).index_put([kept], torch.tensor([3.0, 1.0, 2.0]))
-    antecedents = torch.tensor([[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [-1.0, 2.0]])
-    resolved = decode(inputs, Scores(mentions, kept, torch.tensor([[0, 1]] * 3), antecedents, []))
-    assert [[span.of(document.text) for span in chain.mentions] for chain in resolved.chains] == [["The lamp", "It"]]
-    assert [own.score for own in resolved.choices[2].antecedents] == [2, -1]
+    antecedents = [[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [-1.0, 2.0]]
+    chains, choices = decoded(config, "The lamp came. It works.", [(0, 1), (1, 1), (4, 4)], [3.0, 1, 2], antecedents)
+    assert chains == [["The lamp", "It"]]
+    assert [antecedent.score for antecedent in choices[2].antecedents] == [2, -1]
+
+
+@pytest.mark.parametrize(("by_entity", "size"), [(False, 2), (True, 3)])
+def test_an_entity_can_win_by_the_sum_of_its_mentions(config, by_entity, size):
+    antecedents = [[IMPOSSIBLE, IMPOSSIBLE], [5.0, IMPOSSIBLE], [-0.2, -0.2]]
+    text, places = "The lamp came. It works. It glows.", [(0, 1), (4, 4), (7, 7)]
+    chains, _ = decoded(replace(config, by_entity=by_entity), text, places, [1.0, 1, 1], antecedents)
+    assert chains == [["The lamp", "It", "It"][:size]]

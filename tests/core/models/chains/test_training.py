@@ -8,10 +8,9 @@ from torch.overrides import TorchFunctionMode
 from core.documents import Document, Pair
 from core.errors import CancelledError, InputError
 from core.evaluation.metrics.chain_scoring import score_documents
-from core.models.chains.experiments import results_table
-from core.models.chains.resolver import load_chain_resolver
 from core.models.chains.training import train
-from core.models.resolving import load_run, resolve_parsed
+from core.models.loading import load_model
+from core.models.predicting import predict_parsed
 from core.models.runs import read_manifest
 from core.text.parses import Parse
 from core.text.parsing import parse_document
@@ -31,14 +30,14 @@ def test_it_learns_that_one_persons_i_is_the_others_you(run):
     document, parse = thread(
         ("eve", "I got a lamp on day 40 and it broke today."), ("fay", "@eve I think you should return it.")
     )
-    found = words(document, load_chain_resolver(run[0]).resolve(document, parse))
+    found = words(document, next(load_model(run[0]).resolve([(document, parse)])))
     assert found == [["I", "@eve", "you"], ["a lamp", "it", "it"]]
 
 
 def test_the_reported_score_is_the_scorers_on_what_the_saved_run_predicts(run, data_set):
     test = [(document, parse) for document, parse in zip(*data_set, strict=True) if document.split == "test"]
     unlabelled = [(replace(document, chains=None), parse) for document, parse in test]
-    found = [document for document, _ in resolve_parsed(load_run(run[0]), unlabelled)]
+    found = [document for document, _ in predict_parsed(load_model(run[0]), unlabelled)]
     scores = score_documents([document for document, _ in test], found, singletons=False).to_record()
     assert run[1]["test"]["conll"] == pytest.approx(scores["conll"])
     assert scores["conll"] > 0.9
@@ -55,7 +54,7 @@ def test_a_resumed_run_equals_an_unbroken_one_whatever_the_test_split_holds(conf
     with pytest.raises(CancelledError):
         train(*other, short, tmp_path / "broken", on_progress=stop)
     with pytest.raises(InputError, match="did not finish"):
-        load_run(tmp_path / "broken")
+        load_model(tmp_path / "broken")
     train(*other, short, tmp_path / "broken")
     torch.testing.assert_close(weights(tmp_path / "broken"), weights(tmp_path / "whole"), rtol=0, atol=0)
 
@@ -69,7 +68,7 @@ def test_a_run_starts_from_an_earlier_runs_weights_and_shape(run, config, data_s
 
 def test_empty_and_tiny_texts_keep_their_places(run):
     parsed = [review(text) for text in (" ", "I got a lamp on day 3 and it looks good.", "🔋", "It")]
-    found = list(load_chain_resolver(run[0]).resolve_many(parsed))
+    found = list(load_model(run[0]).resolve(parsed))
     assert [words(document, own) for (document, _), own in zip(parsed, found, strict=True)] == [
         [],
         [["a lamp", "it"]],
@@ -81,7 +80,7 @@ def test_empty_and_tiny_texts_keep_their_places(run):
 def test_given_pairs_are_answered_from_the_chains_by_their_heads(run):
     document, parse = review("I got a lamp on day 3 and it looks good.")
     pairs = [Pair(span(document, mention), span(document, "it")) for mention in ("lamp", "day 3")]
-    yes, no = load_chain_resolver(run[0]).predict(document, parse, pairs)
+    yes, no = next(load_model(run[0]).resolve([(replace(document, pairs=tuple(pairs)), parse)])).answers
     assert (yes.label, no.label) == (1, 0)
     assert yes.probability > 0.5 > no.probability
 
@@ -108,10 +107,10 @@ def repeated(times):
 
 
 def test_20_000_tokens_resolve_whole_and_no_tensor_grows_faster_than_the_text(run):
-    resolver, sizes = load_chain_resolver(run[0]), []
+    resolver, sizes = load_model(run[0]), []
     for document, parse in (repeated(425), repeated(1700)):
         with LargestTensor() as largest:
-            resolved = resolver.resolve(document, parse)
+            resolved = next(resolver.resolve([(document, parse)]))
         sizes.append(largest.size)
     assert len(parse.tokens) > 20_000
     assert max(span.end for chain in resolved.chains for span in chain.mentions) > 0.99 * len(document.text)
@@ -121,16 +120,3 @@ def test_20_000_tokens_resolve_whole_and_no_tensor_grows_faster_than_the_text(ru
 def test_labelled_pairs_alone_are_refused(config, tmp_path):
     with pytest.raises(InputError, match="pairs alone"):
         train([replace(document, chains=None) for document in threads()], [], config, tmp_path)
-
-
-def test_table_4_sums_counts_and_pairs_its_differences_with_a():
-    def metrics(found):
-        counts = [[found, 4, found, 4]] * 3
-        return {
-            "test": {"documents": [{"id": n, "all": counts, "without_participants": [[0, 1, 0, 1]] * 3} for n in "xy"]}
-        }
-
-    rows = results_table({("A", True): metrics(1), ("C", True): metrics(3), ("C", False): metrics(2)})
-    a, c = (row for row in rows if row.metric == "Average")
-    assert (a.gain, list(a.variants), tuple(c.gain)) == (None, ["all", "without_participants"], (0.5, 0.5, 0.5))
-    assert [scores.f1.value for scores in c.variants.values()] == [0.75, 0, 0.5]
