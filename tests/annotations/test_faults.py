@@ -197,4 +197,4 @@ def test_a_worker_that_is_told_to_stop_hands_its_job_on_however_often(workspace,
         with monkeypatch.context() as patch, pytest.raises(SystemExit):
             in_mid_import(patch, sys.exit)
             loop.do_next(workspace, "quick")
-    assert finish_jobs(admin, "import").message.startswith("Imported 1 documents")
+    assert finish_jobs(admin, "import").message.startswith("Imported 1 document")
