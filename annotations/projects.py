@@ -81,9 +81,12 @@ def delete_project(member: Member, typed_name: str) -> None:
 
 
 def require_idle(session: Session, project_id: int) -> None:
-    """Before a deletion: a job under way could write again what it has read."""
+    """Before a deletion: a job under way could write again what it has read.
+
+    Those that start by themselves as people label store no text, and nothing for a document that has gone.
+    """
     active = select(JobRow.id).where(JobRow.project_id == project_id, col(JobRow.state).in_(ACTIVE))
-    if session.exec(active).first():
+    if session.exec(active.where(col(JobRow.kind).not_in(("suggest", "adapt")))).first():
         name = session.get_one(ProjectRow, project_id).name
         raise InputError(f"The project {name!r} has a job under way. Cancel it or let it finish first.")
 

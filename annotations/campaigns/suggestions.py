@@ -71,8 +71,10 @@ class ModelView:
 def refresh_suggestions(member: Member) -> None:
     """Call after an import or a change of the campaign. Ordering by the model's doubt has it read the whole queue."""
     campaign = read_campaign(member)
-    if campaign.hints or campaign.order == "uncertainty":
-        submit(member, "admin", "suggest", "Score the open documents", run_id=campaign.suggesting_run)
+    if campaign.reads_ahead:
+        submit(member, "admin", "suggest", "Prepare the next documents")
+    if campaign.order == "uncertainty":
+        submit(member, "admin", "score", "Order the queue by the model's doubt")
 
 
 def keep_ahead(member: Member, document_id: int | None = None) -> None:

@@ -4,5 +4,5 @@ from collections.abc import Sequence
 
 
 def uncertainty(probabilities: Sequence[float]) -> float:
-    """From 0 (sure of every pair) to 1. A mean, because the cost of labelling grows with the number of pairs."""
+    """From 0 (sure of every answer) to 1. A mean, because the cost of labelling grows with their number."""
     return sum(4 * p * (1 - p) for p in probabilities) / len(probabilities) if probabilities else 0.0

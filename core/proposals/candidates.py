@@ -57,8 +57,8 @@ def propose_pairs(document: Document, parse: Parse) -> tuple[Pair, ...]:
 
 def labelled_pairs(document: Document, parse: Parse) -> tuple[Pair, ...]:
     """The document's own labelled pairs if it has any, else each anaphor of its chains with the nearest mentions."""
-    if own := tuple(pair for pair in document.pairs if pair.label is not None):
-        return own
+    if labelled := tuple(pair for pair in document.pairs if pair.label is not None):
+        return labelled
     chains: defaultdict[Span, set[int]] = defaultdict(set)
     for number, chain in enumerate(document.chains or ()):
         for span in chain.mentions:
@@ -71,16 +71,24 @@ def labelled_pairs(document: Document, parse: Parse) -> tuple[Pair, ...]:
     )
 
 
+def can_be_anaphor(document: Document, mention: Traits) -> bool:
+    if mention.is_participant and not document.is_thread:  # In a review "I" is the writer, but "mine" is a product.
+        return mention.key in ("mine", "ours")
+    return mention.form is not Form.INDEFINITE and (mention.form is not Form.NAME or document.is_thread)
+
+
+def can_be_mention(document: Document, mention: Traits) -> bool:
+    """Of pronouns, only a thread's "I" and "you" can be the earlier side of a pair."""
+    return mention.form is not Form.PRONOUN or (mention.is_participant and document.is_thread)
+
+
 def _anaphors(document: Document, mentions: Iterable[Traits], nearest: int) -> Iterator[tuple[Traits, list[Traits]]]:
-    """Each anaphor, with the nearest mentions that end before it. Of pronouns, only "I" and "you" are mentions."""
+    """Each anaphor, with the nearest mentions that end before it."""
     recent: deque[Traits] = deque(maxlen=2 * nearest)
     for mention in mentions:
-        # In a review "I" is always the writer, but "mine" is a product.
-        if mention.is_participant and not document.is_thread and mention.key not in ("mine", "ours"):
-            continue
-        if mention.form is not Form.INDEFINITE and (mention.form is not Form.NAME or document.is_thread):
+        if can_be_anaphor(document, mention):
             yield mention, [earlier for earlier in recent if earlier.span.end <= mention.span.start][-nearest:]
-        if mention.form is not Form.PRONOUN or (mention.is_participant and document.is_thread):
+        if can_be_mention(document, mention):
             recent.append(mention)
 
 

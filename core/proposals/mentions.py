@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from core.documents import Document, Span
+from core.proposals.nesting import NestedSpans
 from core.text.lexicon import DEMONSTRATIVES, is_hashtag, is_username, pronoun_person
 from core.text.mention_traits import ORDINALS
 from core.text.parses import Parse
@@ -38,16 +39,17 @@ def propose_mentions(document: Document, parse: Parse) -> tuple[Span, ...]:
     """
     heads = {index for index in range(len(parse.tokens)) if _heads_mention(parse, index)}
     recurring = {fold(parse.word(index)) for index in heads}
-    found = {Span(*match.span()) for match in _YOU_ALL.finditer(parse.text)}
+    spans = {parse.view.source(match.span()) for match in _YOU_ALL.finditer(parse.view.text)}
     for index, token in enumerate(parse.tokens):
         word = parse.word(index)
         if is_hashtag(word) or is_username(word) or _is_referring_pronoun(parse, index):
-            found.add(Span(token.start, token.end))
+            spans.add(Span(token.start, token.end))
         elif index in heads:
-            found.update(_noun_phrases(parse, index))
+            spans.update(_noun_phrases(parse, index))
         elif token.dep in _MODIFIER_ROLES and (token.pos in _NOUNS or word == "one"):
-            found.update(_modifier_as_mention(document, parse, index, word == "one" or fold(word) in recurring))
-    return tuple(_without_crossing(found))
+            spans.update(_modifier_as_mention(document, parse, index, word == "one" or fold(word) in recurring))
+    # Arcs that cross in the parse can give phrases that do; the later one goes.
+    return tuple(NestedSpans(sorted(spans, key=lambda span: (span.start, -span.end))).in_text_order)
 
 
 def related_phrases(parse: Parse, span: Span) -> tuple[Span, ...]:
@@ -137,8 +139,8 @@ def _modifier_as_mention(document: Document, parse: Parse, index: int, recurs: b
 
 
 def _determiner(parse: Parse, index: int) -> str | None:
-    found = (child for child in parse.children[index] if child < index and parse.tokens[child].dep in ("det", "poss"))
-    return next((parse.word(child).lower() for child in found), None)
+    before = (child for child in parse.children[index] if child < index and parse.tokens[child].dep in ("det", "poss"))
+    return next((parse.word(child).lower() for child in before), None)
 
 
 def _noun_phrases(parse: Parse, head: int) -> Iterator[Span]:
@@ -193,16 +195,3 @@ def _last_word(parse: Parse, head: int) -> int:
 
 def _span(parse: Parse, first: int, last: int) -> Span:
     return Span(parse.tokens[first].start, parse.tokens[last].end)
-
-
-def _without_crossing(spans: set[Span]) -> list[Span]:
-    """Arcs that cross in the parse can give phrases that do; the later one goes."""
-    kept: list[Span] = []
-    open_spans: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        while open_spans and open_spans[-1].end <= span.start:
-            open_spans.pop()
-        if not open_spans or open_spans[-1].contains(span):
-            kept.append(span)
-            open_spans.append(span)
-    return sorted(kept)

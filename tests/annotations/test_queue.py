@@ -172,7 +172,7 @@ def test_a_model_orders_training_documents_but_never_test_documents(workspace):
     at_random = label_all(colleague(admin, "ann"))
     change_campaign(admin, order="uncertainty", hints=True)
     refresh_suggestions(admin)
-    assert finish_jobs(admin, "suggest").state == "done"
+    assert finish_jobs(admin, "score").state == "done"
     ben = colleague(admin, "ben")
     assert 0 < take(ben)["pairs"][0]["hint"]["probability"] < 1
     ranked = label_all(ben)
