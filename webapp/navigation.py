@@ -27,6 +27,7 @@ PAGES = {
     "Data": Page("corpus.data", "upload_file", "adjudicator", "Corpus"),
     "Corpora": Page("corpus.corpora", "library_books", "adjudicator", "Corpus"),
     "Campaign": Page("label.campaign", "tune", "admin", "Label"),
+    "Rounds": Page("label.rounds", "repeat", "admin", "Label"),
     "Annotate": Page("label.annotate", "keyboard", "annotator", "Label"),
     "Agreement": Page("review.agreement", "handshake", "adjudicator", "Review"),
     "Adjudicate": Page("review.adjudicate", "gavel", "adjudicator", "Review"),
@@ -60,6 +61,10 @@ def streamlit_page(title: str, render: Callable[[], None] = lambda: None) -> Str
 def link(title: str, label: str | None = None, **query: Any) -> None:
     """Draws a link to a page of this project. Streamlit reads `label` as Markdown, so users' words need `anchor`."""
     st.page_link(streamlit_page(title), label=label or f"Go to {title}", query_params=_in_project(query))
+
+
+def go_to(title: str, **query: Any) -> None:
+    st.switch_page(streamlit_page(title), query_params=_in_project(query))
 
 
 def url(title: str, **query: Any) -> str:
