@@ -1,23 +1,23 @@
-"""Opinions on Hu and Liu's reviews: `python -m benchmarks.opinion_accuracy [FOLDER] [--run DIR]`.
+"""Opinions on Hu and Liu's reviews: `python -m benchmarks.opinion_accuracy [FOLDER] [--run RUN]`.
 
-The rules were tuned on product_reviews_1. product_reviews_2, the default, is for the reported figure.
+The rules and the learnt head were tuned on product_reviews_1. The default, product_reviews_2, is for reporting.
 """
 
 import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from benchmarks.hu_liu import Aspect, read_reviews
 from benchmarks.labelled_corpora import data_folder
 from core.evaluation.metrics.pair_metrics import PairCounts
 from core.evaluation.significance import difference
-from core.models.pairs.resolver import load_resolver
-from core.models.resolving import Parsed, resolve_documents
-from core.opinions.extraction import find_opinions
+from core.models.loading import load_model
+from core.opinions.extraction import Review, gather_findings
 from core.opinions.findings import WHOLE, Opinion
 from core.opinions.products import gather_clues, is_any_product, name_products
+from core.opinions.reading import resolved_reviews
+from core.text.parsing import parse_documents
 from core.text.words import keys_of
 
 # Whether chains are used, and which opinions are kept.
@@ -46,27 +46,28 @@ def count_review(
     opinions: Sequence[Opinion], aspects: Sequence[Aspect], kinds: set[str]
 ) -> tuple[PairCounts, PairCounts]:
     """All aspects, and those marked [p]. Opinions that repeat an attribute and polarity in a sentence count once."""
-    found = [aspect for aspect in aspects if any(matches(opinion, aspect, kinds) for opinion in opinions)]
+    matched = [aspect for aspect in aspects if any(matches(opinion, aspect, kinds) for opinion in opinions)]
     wrong = {
         (opinion.sentence, opinion.attribute, opinion.polarity)
         for opinion in opinions
         if not any(matches(opinion, aspect, kinds) for aspect in aspects)
     }
-    hits, marked = (sum(aspect.needs_pronoun for aspect in some) for some in (found, aspects))
-    return PairCounts(len(found), len(wrong), len(aspects) - len(found)), PairCounts(tp=hits, fn=marked - hits)
+    hits, marked = (sum(aspect.needs_pronoun for aspect in some) for some in (matched, aspects))
+    return PairCounts(len(matched), len(wrong), len(aspects) - len(matched)), PairCounts(tp=hits, fn=marked - hits)
 
 
-def count_product(resolved: list[Parsed], gold: list[list[Aspect]], counts: Counts) -> None:
+def count_product(resolved: list[Review], gold: list[list[Aspect]], counts: Counts) -> None:
     """A file is read as an analyst would upload it: nothing says what its product is."""
-    kinds = [product.kind for product in name_products([gather_clues(*review) for review in resolved])]
+    kinds = [product.kind for product in name_products([gather_clues(*review[:2]) for review in resolved])]
     usual = max(set(kinds), key=kinds.count)
+    unlinked = [review._replace(document=replace(review.document, chains=())) for review in resolved]
     for system, (with_chains, bases) in SYSTEMS.items():
-        reviews = resolved if with_chains else [(replace(document, chains=()), parse) for document, parse in resolved]
+        reviews = resolved if with_chains else unlinked
         kept = defaultdict(list)
-        for opinion in find_opinions(reviews).opinions:
+        for opinion in gather_findings(reviews).opinions:
             if opinion.polarity and opinion.basis in bases and not opinion.rival:
                 kept[opinion.document].append(opinion)
-        for (document, _), aspects, kind in zip(resolved, gold, kinds, strict=True):
+        for (document, _, _), aspects, kind in zip(resolved, gold, kinds, strict=True):
             overall, marked = count_review(kept[document.id], aspects, {kind or "", usual or ""})
             counts[system, "all"].append(overall)
             counts[system, "[p]"].append(marked)
@@ -91,14 +92,15 @@ def report(counts: Counts) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", default="product_reviews_2")
-    parser.add_argument("--run", type=Path, help="a trained run, in place of the rule-based resolver")
+    parser.add_argument("--run", help="builtin or a trained run, in place of the rules")
     arguments = parser.parse_args()
-    resolver = load_resolver(arguments.run) if arguments.run else None
+    model = load_model(arguments.run)
     counts: Counts = defaultdict(list)
     for path in sorted((data_folder() / "hu-liu-reviews" / arguments.folder).glob("*.txt")):
         if path.stem != "README":
             documents, gold = zip(*read_reviews(path), strict=True)
-            count_product(list(resolve_documents(resolver, documents)), list(gold), counts)
+            parsed = zip(documents, parse_documents(documents), strict=True)
+            count_product(list(resolved_reviews(model, parsed)), list(gold), counts)
     report(counts)
 
 

@@ -11,6 +11,8 @@ _CONDITIONS = word_set("if unless whether")
 _WISHES = word_set("wish hope want need expect suppose wonder")
 # A denial of these is a denial of their complement: "I don't think it's good".
 _BELIEFS = word_set("think believe feel find say")
+_BRIDGES = word_set("a all an as at in of such that the")
+_STATES = word_set("care condition material order plastic quality shape state value")
 _CLAUSES = word_set("ROOT ccomp advcl relcl parataxis")
 
 
@@ -23,8 +25,8 @@ def children(parse: Parse, index: int, *roles: str) -> list[int]:
 
 
 def objects_of(parse: Parse, index: int, *prepositions: str) -> list[int]:
-    found = (child for child in children(parse, index, "prep", "agent") if lemma(parse, child) in prepositions)
-    return [noun for preposition in found for noun in children(parse, preposition, "pobj")]
+    matching = (child for child in children(parse, index, "prep", "agent") if lemma(parse, child) in prepositions)
+    return [noun for preposition in matching for noun in children(parse, preposition, "pobj")]
 
 
 def conjuncts(parse: Parse, index: int) -> Iterator[int]:
@@ -39,11 +41,11 @@ def subject(parse: Parse, index: int) -> int | None:
     """A predicate's subject, which it may share with the predicate that it is joined to or completes."""
     while True:
         token = parse.tokens[index]
-        own = children(parse, index, "nsubj", "nsubjpass")
-        if token.dep == "relcl" and (not own or lemma(parse, own[-1]) in ("that", "which", "who")):
+        subjects = children(parse, index, "nsubj", "nsubjpass")
+        if token.dep == "relcl" and (not subjects or lemma(parse, subjects[-1]) in ("that", "which", "who")):
             return token.head
-        if own:
-            return own[-1]
+        if subjects:
+            return subjects[-1]
         if token.dep in ("oprd", "xcomp", "ccomp") and (objects := children(parse, token.head, "dobj")):
             return objects[0]
         if token.dep not in (*_COMPLEMENTS, "conj", "advcl", "advmod"):
@@ -53,11 +55,11 @@ def subject(parse: Parse, index: int) -> int | None:
 
 def negators(parse: Parse, index: int) -> list[int]:
     """The words that deny this one. An even number of them cancel out."""
-    found, governor = _own_negators(parse, index), _governor(parse, index)
+    denials, governor = _own_negators(parse, index) + _negator_before(parse, index), _governor(parse, index)
     while governor is not None:
-        found += (word for word in _own_negators(parse, governor) if lemma(parse, word) not in ("less", "least"))
+        denials += (word for word in _own_negators(parse, governor) if lemma(parse, word) not in ("less", "least"))
         governor = _governor(parse, governor)
-    return sorted({word for word in found if word < index})
+    return sorted({word for word in denials if word < index})
 
 
 def is_placeholder(parse: Parse, index: int) -> bool:
@@ -74,8 +76,8 @@ def is_placeholder(parse: Parse, index: int) -> bool:
 def modal(parse: Parse, index: int) -> str | None:
     """The modal verb of the word's clause."""
     for word in _clause_path(parse, index):
-        if found := [child for child in children(parse, word, "aux") if parse.tokens[child].tag == "MD"]:
-            return lemma(parse, found[0])
+        if modals := [child for child in children(parse, word, "aux") if parse.tokens[child].tag == "MD"]:
+            return lemma(parse, modals[0])
     return None
 
 
@@ -111,7 +113,7 @@ def _clause_path(parse: Parse, index: int) -> Iterator[int]:
 def _own_negators(parse: Parse, index: int) -> list[int]:
     """A negator may hang on an adverb ("not very good") or the subject ("no key works"). "Not only" is none."""
     near = [*parse.children[index], *(c for a in children(parse, index, "advmod", "nsubj") for c in parse.children[a])]
-    found = [
+    denials = [
         word
         for word in near
         if lemma(parse, word) in _NEGATORS
@@ -120,13 +122,30 @@ def _own_negators(parse: Parse, index: int) -> list[int]:
         and lemma(parse, max(word - 1, 0)) != "at"
     ]
     head = parse.tokens[index].head
-    return found + [head] * (parse.tokens[index].dep in ("pobj", "pcomp") and lemma(parse, head) == "without")
+    if parse.tokens[index].dep in ("pobj", "pcomp") and lemma(parse, head) == "without":
+        denials.append(head)
+    return denials
+
+
+def _negator_before(parse: Parse, index: int) -> list[int]:
+    """Find the "not" of "not a very good camera" and "not in good condition" by word order: fragments parse badly."""
+    for before in reversed(range(parse.sentences[parse.tokens[index].sentence].start, index)):
+        word = lemma(parse, before)
+        if word in ("not", "n't", "nt", "never"):
+            return [before]
+        if word in ("only", "just") or (word not in _BRIDGES and parse.tokens[before].pos != "ADV"):
+            break
+    return []
 
 
 def _governor(parse: Parse, index: int) -> int | None:
     """The word whose denial reaches this one."""
     token = parse.tokens[index]
     if token.dep in (*_COMPLEMENTS, "advmod", "amod", "dobj", "compound"):
+        return token.head
+    if token.dep == "pobj" and lemma(parse, index) in _STATES:  # "It did not arrive in good condition"
+        return token.head
+    if token.dep == "prep" and lemma(parse, index) in ("in", "of", "with"):
         return token.head
     if token.dep == "ccomp" and lemma(parse, token.head) in _BELIEFS and token.head < index:
         return token.head

@@ -33,6 +33,10 @@ _DENIED_STANCES = {"buy": -1, "purchase": -1, "beat": 1}
 # "Quickly" is praise, but not in "wears out quickly".
 _HASTE = word_set("easily fast quick quickly")
 _WEARING = word_set("burn dent discharge drop eat heat scratch slip tear wear")
+# Alone in a sentence, these get almost any tag.
+_EXCLAMATIONS = word_set(
+    "amazing awesome awful bad cool excellent fantastic good great horrible nice outstanding perfect terrible wonderful"
+)
 _TARGET_PREPOSITIONS = ("with", "about", "by", "in", "of", "on")
 
 _Verdict = tuple[set[int], int]
@@ -42,7 +46,8 @@ class Cue(NamedTuple):
     """Token indices. `target` is None when the sentence leaves it out, as in "Works great".
 
     `implied` is the attribute that the words name if the target is a whole product. A `rival` follows "than".
-    `predicate` is what the sentence says the target is, as in "it is a fine kettle".
+    `predicate` is what the sentence says the target is, as in "it is a fine kettle". `term` is the phrase that ends
+    in the target, if the reader knows it.
     """
 
     words: tuple[int, ...]
@@ -51,6 +56,8 @@ class Cue(NamedTuple):
     implied: str | None = None
     rival: bool = False
     predicate: int | None = None
+    term: range | None = None
+    confidence: float = 1.0
 
 
 def find_cues(parse: Parse) -> Iterator[Cue]:
@@ -59,8 +66,8 @@ def find_cues(parse: Parse) -> Iterator[Cue]:
         if wasted := _what_is_wasted(parse, index):
             yield Cue((index, *wasted), -1, None)
         elif targets and _may_judge(parse, index) and is_claimed(parse, index):
-            for found in targets(parse, index):
-                for target in [None] if found is None else conjuncts(parse, found):
+            for first in targets(parse, index):
+                for target in [None] if first is None else conjuncts(parse, first):
                     yield from _cues(parse, index, target)
 
 
@@ -73,11 +80,13 @@ def _what_is_wasted(parse: Parse, index: int) -> list[int]:
 def _part_of_speech(parse: Parse, index: int) -> str:
     """The tagger takes many a capitalised adjective for a name, and a participle may be an adjective."""
     token = parse.tokens[index]
+    if token.dep == "ROOT" and token.pos in ("INTJ", "PROPN", "NOUN", "X") and lemma(parse, index) in _EXCLAMATIONS:
+        return "ADJ"
     if token.pos == "PROPN" and token.dep in ("amod", "compound", "acomp"):
         return "ADJ" if polarity(token.lemma, "VERB") and not token.entity else token.pos
     if token.pos == "ADV" and lemma(parse, index) in MEASURES and lemma(parse, token.head) in ("be", "enough"):
         return "ADJ"
-    is_felt = token.tag == "VBN" and children(parse, index, "auxpass") and _is_person(parse, subject(parse, index))
+    is_felt = token.tag == "VBN" and children(parse, index, "auxpass") and is_person(parse, subject(parse, index))
     return "ADJ" if is_felt or (token.tag in ("VBN", "VBG") and token.dep in ("amod", "acomp")) else token.pos
 
 
@@ -85,10 +94,10 @@ def _may_judge(parse: Parse, index: int) -> bool:
     word = lemma(parse, index)
     if index + 1 < len(parse.tokens) and (word, lemma(parse, index + 1)) in SET_PHRASES:
         return False
-    return bool(_prior(parse, index)) or word in MEASURES or word in _ABILITIES or word in _DENIED_STANCES
+    return bool(prior_polarity(parse, index)) or word in MEASURES or word in _ABILITIES or word in _DENIED_STANCES
 
 
-def _prior(parse: Parse, index: int) -> int:
+def prior_polarity(parse: Parse, index: int) -> int:
     word, pos = lemma(parse, index), _part_of_speech(parse, index)
     if pos != "VERB":
         return polarity(word, pos) or polarity(parse.word(index), pos) * (pos == "ADJ")
@@ -99,28 +108,29 @@ def _prior(parse: Parse, index: int) -> int:
 
 
 def _cues(parse: Parse, index: int, target: int | None) -> Iterator[Cue]:
-    if _is_person(parse, target):
+    if is_person(parse, target):
         return
     judged = _judge(parse, index, target)
     if judged is None:
         return
     words, value = tuple(sorted(judged[0])), judged[1]
-    implied = _implied_attribute(parse, index)
-    yield Cue(words, value, target, implied, predicate=_predicate(parse, index))
+    implied = implied_attribute(parse, index)
+    yield Cue(words, value, target, implied, predicate=predicate_noun(parse, index))
     for rival in _compared_with(parse, index):
-        if value and not _is_person(parse, rival):
+        if value and not is_person(parse, rival):
             yield Cue((*words, parse.tokens[rival].head), -value, rival, implied, rival=True)
 
 
-def _implied_attribute(parse: Parse, index: int) -> str | None:
+def implied_attribute(parse: Parse, index: int) -> str | None:
     token = parse.tokens[index]
     verbs = [verb for verb in _infinitives(parse, index) if verb == index + 2]
-    verbs += [token.head] * (token.dep in ("acomp", "advmod") and token.head < index)
+    if token.dep in ("acomp", "advmod") and token.head < index:
+        verbs.append(token.head)
     named = (VERB_ATTRIBUTES.get(lemma(parse, verb)) for verb in verbs if token.pos != "VERB")
     return next(filter(None, named), None) or IMPLIED_ATTRIBUTES.get(lemma(parse, index))
 
 
-def _predicate(parse: Parse, index: int) -> int | None:
+def predicate_noun(parse: Parse, index: int) -> int | None:
     while parse.tokens[index].dep in ("amod", "compound", "conj"):
         index = parse.tokens[index].head
     return index if parse.tokens[index].dep == "attr" else None
@@ -166,7 +176,7 @@ def _degree(parse: Parse, index: int) -> list[int]:
 
 def _value(parse: Parse, index: int, target: int | None, denied: bool) -> int:
     """The polarity before any denial. "Too" blames whatever follows, but "not too good" is only "not good"."""
-    prior, degree = _prior(parse, index), _degree(parse, index)
+    prior, degree = prior_polarity(parse, index), _degree(parse, index)
     if degree and _part_of_speech(parse, index) != "VERB":
         return (prior if denied and prior else -1) if lemma(parse, degree[0]) == "too" else 1
     if (lemma(parse, index), lemma(parse, parse.tokens[index].head)) in BESIDE_VERBS:
@@ -181,7 +191,7 @@ def _compared_with(parse: Parse, index: int) -> list[int]:
     return objects_of(parse, index, "than") or (objects_of(parse, token.head, "than") if token.dep == "amod" else [])
 
 
-def _is_person(parse: Parse, index: int | None) -> bool:
+def is_person(parse: Parse, index: int | None) -> bool:
     """The writer or the reader. "Mine" is a product."""
     word = "" if index is None else parse.word(index).lower()
     return (pronoun_person(word) in (1, 2) and word not in ("mine", "ours")) or word in ("he", "she", "him", "her")
@@ -201,7 +211,7 @@ def _adjective_targets(parse: Parse, index: int) -> list[int | None]:
     ):
         return []
     about = subject(parse, index)
-    if about is not None and not _is_person(parse, about):
+    if about is not None and not is_person(parse, about):
         acted_on = [noun for verb in _infinitives(parse, index) for noun in children(parse, verb, "dobj")]
         return [*acted_on] if acted_on and lemma(parse, about) == "it" else [about]  # "It is easy to clean the lid"
     if named := objects_of(parse, index, *_TARGET_PREPOSITIONS):  # "I am happy with the lid"
@@ -239,7 +249,7 @@ def _adverb_targets(parse: Parse, index: int) -> list[int | None]:
     while parse.tokens[index].dep == "conj" and parse.tokens[parse.tokens[index].head].pos == "ADV":
         index = parse.tokens[index].head
     token = parse.tokens[index]
-    if token.dep != "advmod" or parse.tokens[token.head].pos != "VERB" or _prior(parse, token.head):
+    if token.dep != "advmod" or parse.tokens[token.head].pos != "VERB" or prior_polarity(parse, token.head):
         return []
     is_filler = lemma(parse, index - 1) == "as" or (index < token.head and parse.tokens[token.head].tag != "VBN")
     return [] if is_filler else _manner_targets(parse, token.head)
@@ -247,7 +257,7 @@ def _adverb_targets(parse: Parse, index: int) -> list[int | None]:
 
 def _manner_targets(parse: Parse, verb: int) -> list[int | None]:
     actor = subject(parse, verb)
-    return [*children(parse, verb, "dobj")] if _is_person(parse, actor) else [actor]
+    return [*children(parse, verb, "dobj")] if is_person(parse, actor) else [actor]
 
 
 def _verb_targets(parse: Parse, index: int) -> list[int | None]:
@@ -268,17 +278,20 @@ def _stance_object(parse: Parse, noun: int) -> int:
 
 def _noun_targets(parse: Parse, index: int) -> list[int | None]:
     token = parse.tokens[index]
-    if any(_prior(parse, adjective) for adjective in children(parse, index, "amod")) and _prior(parse, index) > 0:
+    if (
+        any(prior_polarity(parse, adjective) for adjective in children(parse, index, "amod"))
+        and prior_polarity(parse, index) > 0
+    ):
         return []
     if named := objects_of(parse, index, "with", *["of"] * (lemma(parse, index) == "lack")) or [
-        noun for noun in children(parse, index, "compound") if _prior(parse, index) < 0
+        noun for noun in children(parse, index, "compound") if prior_polarity(parse, index) < 0
     ]:
         return [*named]
     if token.dep == "pobj" and lemma(parse, parse.tokens[token.head].head) == "piece":  # "a piece of junk"
         token = parse.tokens[index := parse.tokens[token.head].head]
     if token.dep == "dobj" and lemma(parse, token.head) == "have":
         owner = subject(parse, token.head)
-        return [*objects_of(parse, token.head, "with")] or [None if _is_person(parse, owner) else owner]
+        return [*objects_of(parse, token.head, "with")] or [None if is_person(parse, owner) else owner]
     return [subject(parse, index)] if token.dep in ("attr", "ROOT") else []
 
 

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core.documents import Document, Span
-from core.errors import InputError
 from core.opinions.antecedents import Link, find_antecedents
 from core.opinions.clauses import children, lemma, objects_of
 from core.opinions.cues import Cue, find_cues
 from core.opinions.findings import WHOLE, Findings, Opinion
-from core.opinions.products import Product, gather_clues, is_any_product, is_vague, name_products, noun_key
+from core.opinions.products import (
+    NoProductsError,
+    Product,
+    gather_clues,
+    is_any_product,
+    is_vague,
+    name_products,
+    noun_key,
+    product_field,
+)
 from core.opinions.rewriting import replace_pronouns
 from core.text.lexicon import is_pronoun
 from core.text.mention_traits import describe
 from core.text.parses import Parse
+from core.text.sentiment import VERB_ATTRIBUTES
 from core.text.words import fold, is_name_word, word_set
 
 _OTHERS = word_set("another different former old other previous")
@@ -28,6 +37,7 @@ class _Noun(NamedTuple):
     term: str
     is_name: bool
     other: str | None
+    span: Span
 
 
 class _Remark(NamedTuple):
@@ -36,37 +46,59 @@ class _Remark(NamedTuple):
     opinion: Opinion
     noun: _Noun | None
     owner: _Noun | None
-    predicate: str | None
+    predicate: _Noun | None
     cue: Cue
 
 
+class Review(NamedTuple):
+    """The document's `chains` resolve its pronouns."""
+
+    document: Document
+    parse: Parse
+    cues: Iterable[Cue]
+
+
 def find_opinions(resolved: Iterable[tuple[Document, Parse]], product_column: str | None = None) -> Findings:
-    """Pronouns are resolved by each document's `chains`. An empty `product_column` means that there is none."""
-    clues, remarks, texts, rewritten = [], [], {}, {}
-    for document, parse in resolved:
-        remarks.append(list(_remarks(document, parse)))
-        found = gather_clues(document, parse, product_column)
+    """Read documents that have chains by the rules."""
+    return gather_findings((Review(document, parse, find_cues(parse)) for document, parse in resolved), product_column)
+
+
+def gather_findings(reviews: Iterable[Review], product_column: str | None = None) -> Findings:
+    """Give each cue its product and attribute. An empty `product_column` means that there is none."""
+    clues, remarks, texts, rewritten, columns = [], [], {}, {}, {}
+    for document, parse, cues in reviews:
+        remarks.append(list(_remarks(document, parse, cues)))
+        gathered = gather_clues(document, parse, product_column)
         # Where nothing is "this" or "bought", the product is the thing that has the attributes.
         owners = tuple(remark.owner.head for remark in remarks[-1] if remark.owner and not is_vague(remark.owner.head))
-        clues.append(replace(found, called=found.called or owners))
+        clues.append(replace(gathered, called=gathered.called or owners))
+        columns[document.id] = _other_columns(document, product_column)
         texts[document.id], rewritten[document.id] = document.text, replace_pronouns(document, parse)
-    if product_column and clues and not any(own.given for own in clues):
-        raise InputError(f"No document has a product in a column {product_column!r}. Name another column, or none.")
+    if product_column and clues and not any(review.given for review in clues):
+        raise NoProductsError(product_column)
     products = name_products(clues)
-    opinions = [_placed(remark, product) for own, product in zip(remarks, products, strict=True) for remark in own]
-    return Findings(opinions, texts, rewritten)
+    opinions = [_placed(remark, product) for said, product in zip(remarks, products, strict=True) for remark in said]
+    names = {document: product.name for document, product in zip(texts, products, strict=True)}
+    return Findings(opinions, texts, rewritten, names, columns)
 
 
-def _remarks(document: Document, parse: Parse) -> Iterator[_Remark]:
+def _other_columns(document: Document, product_column: str | None) -> Mapping[str, Any]:
+    product = product_field(document, product_column)
+    cells = {"domain": document.domain, "genre": document.genre, "split": document.split, **document.extra}
+    return {name: cell for name, cell in cells.items() if name != product and isinstance(cell, str | int | float)}
+
+
+def _remarks(document: Document, parse: Parse, cues: Iterable[Cue]) -> Iterator[_Remark]:
     links = find_antecedents(document, parse)
-    for cue in find_cues(parse):
+    for cue in cues:
         # "This product" needs no chain to be the product.
         is_plain = cue.target is not None and is_any_product(word := lemma(parse, cue.target)) and word != "one"
         link = None if cue.target is None or is_plain else links.get(cue.target)
         named = link.antecedent.head if link else cue.target
         if named is not None and not link and _means_the_product(parse, named):
             named = None
-        if named is not None and not _can_be_judged(document, parse, named):
+        term = None if link else cue.term
+        if named is not None and not _can_be_judged(document, parse, named, is_learnt=term is not None):
             continue
         sentence = parse.sentences[parse.tokens[cue.words[0]].sentence]
         opinion = Opinion(
@@ -78,12 +110,13 @@ def _remarks(document: Document, parse: Parse) -> Iterator[_Remark]:
             basis="coreference" if link else "assumed" if named is None else "stated",
             sentence=Span(parse.tokens[sentence[0]].start, parse.tokens[sentence[-1]].end),
             cue=tuple(_span(parse, index) for index in cue.words),
-            target=link.anaphor if link else None if cue.target is None else _span(parse, cue.target),
+            target=link.anaphor if link else None if cue.target is None else _span(parse, cue.target, term),
             antecedent=link.antecedent.span if link else None,
+            confidence=round(cue.confidence, 3),
         )
-        predicate = None if cue.predicate is None else noun_key(parse, cue.predicate)
+        predicate = None if cue.predicate is None else _noun(parse, cue.predicate)
         if named is not None:
-            yield _Remark(opinion, _noun(parse, named), _owner(parse, named, links), predicate, cue)
+            yield _Remark(opinion, _noun(parse, named, term), _owner(parse, named, links), predicate, cue)
         elif not cue.rival:
             yield _Remark(opinion, None, None, predicate, cue)
 
@@ -93,8 +126,11 @@ def _means_the_product(parse: Parse, index: int) -> bool:
     return parse.word(index).lower() in _THE_PRODUCT
 
 
-def _can_be_judged(document: Document, parse: Parse, index: int) -> bool:
-    """A thing, a company or a seller, but no relative and no "way" or "time"."""
+def _can_be_judged(document: Document, parse: Parse, index: int, is_learnt: bool) -> bool:
+    """A thing, a company or a seller, but no relative and no "way" or "time". The learnt head knows better which
+    people and verbs are attributes: "the waiter", "to navigate"."""
+    if is_learnt and not is_pronoun(parse.word(index)) and parse.tokens[index].pos not in ("PRON", "DET"):
+        return any(map(str.isalnum, parse.word(index)))
     word, traits = parse.word(index), describe(document, parse, _span(parse, index))
     if traits.human and not traits.group:
         return False
@@ -104,14 +140,17 @@ def _can_be_judged(document: Document, parse: Parse, index: int) -> bool:
     return is_noun and (not is_vague(fold(word)) or fold(word) == "feature" or bool(children(parse, index, "compound")))
 
 
-def _noun(parse: Parse, index: int) -> _Noun:
-    first = index
-    while first > max(index - 2, 0) and _is_part_of_term(parse, first - 1, index):
+def _noun(parse: Parse, index: int, phrase: range | None = None) -> _Noun:
+    first = index if phrase is None else phrase.start
+    while phrase is None and first > max(index - 2, 0) and _is_part_of_term(parse, first - 1, index):
         first -= 1
-    head = noun_key(parse, index)
+    head, span = noun_key(parse, index), _span(parse, index, range(first, index + 1))
+    if phrase and parse.tokens[first].pos == "VERB" and (first == index or parse.tokens[index].dep == "prt"):
+        action = VERB_ATTRIBUTES.get(lemma(parse, first), lemma(parse, first))
+        return _Noun(action, action, False, None, span)
     term = " ".join([*(parse.word(before).lower() for before in range(first, index)), head]).replace(" - ", "-")
     others = (parse.word(word).lower() for word in children(parse, index, "amod", "det"))
-    return _Noun(head, term, is_name_word(parse, index), next(filter(_OTHERS.__contains__, others), None))
+    return _Noun(head, term, is_name_word(parse, index), next(filter(_OTHERS.__contains__, others), None), span)
 
 
 def _is_part_of_term(parse: Parse, index: int, head: int) -> bool:
@@ -135,8 +174,10 @@ def _owner(parse: Parse, index: int, links: Mapping[int, Link]) -> _Noun | None:
 
 def _placed(remark: _Remark, product: Product) -> Opinion:
     opinion, noun, owner, predicate, cue = remark
-    if opinion.basis != "stated" and predicate in product.nouns:  # "It is a fine kettle" needs no chain.
-        opinion, noun, owner = opinion._replace(basis="stated", antecedent=None), None, None
+    if (
+        opinion.basis != "stated" and predicate and predicate.head in product.nouns
+    ):  # "It is a fine kettle" needs no chain.
+        opinion, noun, owner = opinion._replace(basis="stated", antecedent=None, naming=predicate.span), None, None
     name, is_whole = product.name, noun is None or _is_whole(noun, product)
     if noun and (is_whole or noun.is_name) and (noun.other or (cue.rival and noun.head not in product.nouns)):
         name, is_whole = _rival_name(noun, product), True
@@ -144,7 +185,9 @@ def _placed(remark: _Remark, product: Product) -> Opinion:
         name = _rival_name(noun, product)
     elif owner and owner.other and (owner.is_name or _is_whole(owner, product)):
         name = _rival_name(owner, product)
+    naming = noun.span if noun else opinion.naming
     return opinion._replace(
+        naming=None if is_whole and cue.implied and opinion.basis != "coreference" else naming,
         product=name,
         rival=name != product.name,
         attribute=_attribute(noun, product) if noun and not is_whole else cue.implied or WHOLE,
@@ -169,5 +212,6 @@ def _spelled(parse: Parse, index: int) -> str:
     return "not" if word in ("n't", "n’t", "nt") else word
 
 
-def _span(parse: Parse, index: int) -> Span:
-    return Span(parse.tokens[index].start, parse.tokens[index].end)
+def _span(parse: Parse, index: int, phrase: range | None = None) -> Span:
+    """Of a word, or of the phrase that ends in it."""
+    return Span(parse.tokens[phrase.start if phrase else index].start, parse.tokens[index].end)

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.documents import Document
+from core.errors import InputError
 from core.formats.io.columns import find_column
 from core.opinions.clauses import children, lemma
+from core.opinions.findings import UNNAMED
 from core.text.parses import Parse
 from core.text.words import fold, is_name_word, keys_of, word_set
 
-UNNAMED = "(product not named)"
-
-_COLUMNS = ("product", "product_name", "product_title", "item_name", "product_id", "asin", "sku")
+_COLUMNS = (
+    *("product", "product_name", "product_title", "item_name", "business_name", "hotel_name", "app_name"),
+    *("product_id", "asin", "parent_asin", "sku", "business_id", "listing_id", "app_id"),
+)
 _ANY_PRODUCT = word_set("bargain buy choice deal device gadget item machine model one product purchase thing unit")
 _ANY_ATTRIBUTE = word_set(
     "addition amount aspect bet bit bonus chance customer day end fact feature friend function idea issue job lot "
@@ -25,6 +28,11 @@ _USUAL = 0.15
 _PREVAILING_VOTES = 5
 # A shop's title for a product starts with its make and model, and goes on to list attributes.
 _WORDS_OF_MAKE = 4
+
+
+class NoProductsError(InputError):
+    def __init__(self, column: str) -> None:
+        super().__init__(f"No document has a product in a column {column!r}. Name another column, or none.")
 
 
 def noun_key(parse: Parse, index: int) -> str:
@@ -67,12 +75,18 @@ def product_column(columns: Sequence[str]) -> str | None:
     return find_column(columns, *_COLUMNS)
 
 
+def product_field(document: Document, column: str | None) -> str | None:
+    """`column` is the one that the user says names the product: None to look for one, and empty for none."""
+    fields = list(document.extra)
+    if column is None:
+        return product_column(fields)
+    return find_column(fields, column, f"{column} column") if column else None
+
+
 def gather_clues(document: Document, parse: Parse, column: str | None = None) -> Clues:
-    """`column` is the field that names the product: None to look for one, and empty for none."""
     nouns = {i: noun_key(parse, i) for i, token in enumerate(parse.tokens) if token.pos in ("NOUN", "PROPN")}
     called = [index for index, noun in nouns.items() if not is_vague(noun) and _is_called(parse, index)]
-    fields = list(document.extra)
-    field = product_column(fields) if column is None else column and find_column(fields, column)
+    field = product_field(document, column)
     given = document.extra[field] if field else None
     return Clues(
         given=" ".join(str(given).split()) or None if isinstance(given, str | int) else None,
@@ -88,7 +102,7 @@ def name_products(reviews: Sequence[Clues]) -> list[Product]:
     votes: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     for clues in reviews:
         votes[clues.domain].update(clues.called[:1])
-    usual = {domain: _usual_nouns(own) for domain, own in votes.items()}
+    usual = {domain: _usual_nouns(nouns) for domain, nouns in votes.items()}
     return [_product(clues, *usual[clues.domain]) for clues in reviews]
 
 

@@ -54,15 +54,16 @@ def _ending(parse: Parse, index: int) -> tuple[str, int]:
     """What follows the noun phrase, and where the replaced text ends. "Its" and "it's" are often mixed up."""
     token, word = parse.tokens[index], parse.word(index).lower()
     following = range(index + 1, min(index + 5, len(parse.tokens)))
-    if contraction := _CONTRACTION.match(parse.text, token.end):
+    if contraction := _CONTRACTION.match(parse.view.text, parse.places[index].end):
+        end = parse.view.source(contraction.span()).end
         short, verb = contraction[1].lower(), parse.tokens[index + 1] if following else token
         if short == "s" and (verb.tag == "POS" or token.dep == "poss"):
-            return "'s", contraction.end()
+            return "'s", end
         head = parse.tokens[verb.head]
         is_perfect = verb.dep == "aux" and (head.tag in ("VBN", "VBD") or head.lemma in ("be", "get"))
         is_perfect |= len(following) > 1 and parse.word(index + 2).lower() in ("been", "got")
         full = {"s": "has", "d": "had"}.get(short) if is_perfect and head.tag != "VB" else None
-        return f" {full or _FULL_FORMS[short]}", contraction.end()
+        return f" {full or _FULL_FORMS[short]}", end
     if word == "its" and following and _means_it_is(parse, index):
         return " has" if parse.word(index + 1).lower() == "been" else " is", token.end
     return "'s" * (word in _POSSESSIVE or token.tag == "PRP$"), token.end

@@ -1,9 +1,10 @@
 """`corefdesk opinions`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import tee
 from pathlib import Path
 from textwrap import shorten
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +14,9 @@ from core.models.progress import Progress
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.progress import ProgressLines
 from corefdesk._cli.reading import Files, read_files, reading_flags
+
+if TYPE_CHECKING:
+    from core.opinions.indexed import Tally
 
 app = typer.Typer()
 
@@ -26,52 +30,71 @@ def opinions(
     files: Files,
     options: ReadOptions,
     run: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A trained run, in place of the rule-based resolver.")
+        Path | None, typer.Option(metavar="RUN", help="`builtin` or a trained run's folder, in place of the rules.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder for summary.csv, opinions.csv and rewritten.csv.")
+        Path | None,
+        typer.Option(metavar="DIR", help="A folder for report.html, summary.csv, opinions.csv and rewritten.csv."),
     ] = None,
     product_column: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="A table's column with the product, in place of the detected one."),
     ] = None,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A column to break the report down by. Can be repeated.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Count what reviews praise and blame, by product and attribute, with pronouns resolved.
 
-    Example: corefdesk opinions reviews.csv --output opinions
+    Example: corefdesk opinions reviews.csv --run builtin --output opinions --by Rating
     """
-    from core.models.resolving import RULES_TITLE, load_run, resolve_documents
-    from core.opinions.extraction import find_opinions
-    from core.opinions.tables import summarise, write_tables
+    from core.models.loading import load_model, model_title
+    from core.opinions import report, tables
+    from core.opinions.indexed import index_in_memory
+    from core.opinions.reading import read_opinions
+    from core.text.parsing import parse_documents
 
+    if by and not output:
+        raise typer.BadParameter("It shapes the report, so give --output as well.", param_hint="--by")
     if output:
         output.mkdir(parents=True, exist_ok=True)
-    findings = find_opinions(resolve_documents(load_run(run), _counted(read_files(files, options))), product_column)
-    say(f"{findings.summary} Pronouns were resolved by {f'the run in {run}' if run else RULES_TITLE}.")
-    if output:
-        write_tables(findings, output)
-    rows = summarise(findings.opinions)
+    documents, to_parse = tee(_counted(read_files(files, options)))
+    findings = read_opinions(load_model(run), zip(documents, parse_documents(to_parse), strict=True), product_column)
+    method = f"Pronouns were resolved by {model_title(run)}."
+    say(f"{findings.summary} {method}")
+    with index_in_memory(findings) as index:
+        if output:
+            tables.write_summary(index, output / tables.SUMMARY)
+            tables.write_opinions(index, output / tables.OPINIONS)
+            tables.write_rewritten(findings.rewritten, output / tables.REWRITTEN)
+            title = f"Opinions: {', '.join(path.name for path in files)}"
+            page = report.report_html(index, title, method, [report.named_field(index, name) for name in by or ()])
+            (output / report.REPORT).write_text(page, "utf-8", "replace")
+        tallies, reviews = index.tallies(), index.reviews()
     if as_json:
-        counts = {"documents": len(findings.texts), "opinions": len(findings.opinions)}
-        print_json(
-            counts | {"through_coreference": findings.bases["coreference"], "rows": [r.to_record() for r in rows]}
-        )
-        return
+        counts = {"documents": len(findings.texts), "reviews": reviews, "opinions": len(findings.opinions)}
+        rows = list(map(tables.summary_record, tallies))
+        print_json(counts | {"through_coreference": findings.bases["coreference"], "rows": rows})
+    else:
+        _print(tallies)
+
+
+def _print(tallies: Sequence["Tally"]) -> None:
     cells = (
         (
-            shorten(row.product, _PRODUCT_WIDTH, placeholder="…"),
-            row.attribute,
-            row.count(1),
-            row.count(-1),
-            row.through_coreference,
-            row.opinions[0].words,
+            shorten(tally.product, _PRODUCT_WIDTH, placeholder="…"),
+            tally.attribute,
+            tally.verdict.praising,
+            tally.verdict.blaming,
+            tally.verdict.n or "",
+            tally.words.most_common(1)[0][0],
         )
-        for row in rows[:_ROWS_SHOWN]
+        for tally in tallies[:_ROWS_SHOWN]
     )
-    print_table(("Product", "Attribute", "Praise", "Blame", "Coreference", "Such as"), cells)
-    if len(rows) > _ROWS_SHOWN:
-        say(f"These are the first {_ROWS_SHOWN} of {len(rows):,} rows. --output and --json give them all.")
+    print_table(("Product", "Attribute", "Praise", "Blame", "Of reviews", "Such as"), cells)
+    if len(tallies) > _ROWS_SHOWN:
+        say(f"These are the first {_ROWS_SHOWN} of {len(tallies):,} rows. --output and --json give them all.")
 
 
 def _counted(documents: Iterator[Document]) -> Iterator[Document]:

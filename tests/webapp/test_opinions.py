@@ -5,57 +5,74 @@ from playwright.sync_api import expect
 
 from tests.documented import run_examples
 from tests.projects import new_project
-from tests.webapp.driving import go, press, rows, sees, settle, type_in, upload, wait_until
+from tests.webapp.driving import choose, go, press, rows, sees, settle, type_in, upload, view
 
-REVIEWS = """Product,Review
-<b>Breeze</b>,I love this fan. Its cord is too short.
-<b>Breeze</b>,"=1 star, *wow* :smile: $5 <i>x</i>. The timer is small. It is useless."
-<b>Breeze</b>,The timer is great.
+REVIEWS = """Product,Rating,Review
+<b>Breeze</b>,5,I love this fan. Its cord is too short.
+<b>Breeze</b>,1,"=1 star, *wow* :smile: $5 <i>x</i>. The timer is small. It is useless."
+<b>Breeze</b>,5,The timer is great.
+<b>Breeze</b>,5,The timer is great.
+Gale,1,The timer is awful.
 """
-SENTENCES = "Sentence (click for the whole review)"
 
 
-def open_row(page, number, title):
-    """The table is a canvas, which ignores clicks until it has been drawn."""
-
-    def is_open():
-        page.get_by_test_id("stDataFrame").click(position={"x": 220, "y": 17 + 35 * number}, delay=100)
-        page.wait_for_timeout(700)
-        settle(page)
-        return page.get_by_text(title).is_visible()
-
-    wait_until(is_open)
-
-
-def test_an_analyst_goes_from_an_upload_to_sentences_and_exports(app, visit, tmp_path):
-    (tmp_path / "fans.csv").write_text(REVIEWS)
-    page = visit(f"{app.url}/opinions?project={new_project(app.workspace, name='Fans').project_id}")
-    upload(page, tmp_path / "fans.csv", "Reviews as")
+def find_opinions(page, path):
+    upload(page, path, "Reviews as")
     sees(page, "The first reviews")
     settle(page)
-    press(page, "Find opinions")
-    sees(page, "Opinions: 5, of which 1 found only through coreference")
-    sees(page, "Pronouns were resolved by the rule-based resolver")
-    expect(page.locator(".ytick").get_by_text("<b>Breeze</b>", exact=True)).to_be_visible()
+    choose(page, "Model", "Rules")
+    page.get_by_role("button", name="Find opinions").dblclick()
 
-    sees(page, "<b>Breeze</b> · timer")
-    assert [row[1:] for row in rows(page, SENTENCES)] == [
-        ["neutral", "stated"],
-        ["negative", "through\N{NO-BREAK SPACE}coreference:\n“It” is “The timer”"],
-        ["positive", "stated"],
-    ]
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=label).click()
+    return started.value.path().read_text()
+
+
+def test_an_analyst_goes_from_an_upload_to_a_corrected_report(app, visit, tmp_path):
+    (tmp_path / "fans.csv").write_text(REVIEWS)
+    address = f"{app.url}/opinions?project={new_project(app.workspace, name='Fans').project_id}"
+    page = visit(address)
+    find_opinions(page, tmp_path / "fans.csv")
+    sees(page, "4 reviews, not counting 1 duplicate.")
+    sees(page, "Pronouns were resolved by the rule-based resolver")
+    assert rows(page, "Attribute") == [["timer", "50% (15–85)", "", "25% (5–70)", "3 of 4"]]
+    view(page, "Compare")
+    expect(page.get_by_role("columnheader", name="<b>Breeze</b>")).to_be_visible()
+    choose(page, "Break down by", "Rating")
+    page.reload()
+    assert [(row[0], row[-1]) for row in rows(page, "Rating")] == [("1", "2"), ("5", "2")]
+
+    view(page, "Overview")
+    page.get_by_role("link", name="timer").click()
+    sees(page, "“It” is “The timer”")
     page.locator(".cd-opinion summary").first.click()
     sees(page, "=1 star, *wow* :smile: $5 <i>x</i>.")
-    open_row(page, 3, "<b>Breeze</b> · cord")
-    page.get_by_text("Only those found through coreference").click()
-    sees(page, "All (1)")
-    sees(page, "<b>Breeze</b> · timer")
+    page.get_by_role("button", name="Reject").first.dblclick()
+    sees(page, "4 opinions.")
+    view(page, "Edits")
+    choose(page, "Attributes", "timer")
+    page.keyboard.press("Escape")
+    type_in(page, "New name", "*Clock*")
+    press(page, "Rename")
+    sees(page, "Renamed: timer, named “*Clock*”")
+    view(page, "Download")
+    assert "<b>Breeze</b>,*Clock*,2,0,1,1," in download(page, "Counts by product")
+    assert "<h3>*Clock*</h3>" in download(page, "Report")
+    assert "This fan's cord is too short." in download(page, "Texts with pronouns replaced")
 
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Texts with pronouns replaced").click()
-    rewritten = download.value.path().read_text()
-    assert "This fan's cord is too short." in rewritten
-    assert "\"'=1 star" in rewritten
+    other = visit(address)
+    view(other, "New analysis")
+    (tmp_path / "more.csv").write_text("Review\nThe timer is awful.\n")
+    find_opinions(other, tmp_path / "more.csv")
+    sees(other, "From more.csv")
+    view(other, "Sentences")
+    sees(other, "*Clock* · negative")
+    view(page, "Overview")
+    sees(page, "From fans.csv")
+    page.goto(f"{address}&analysis=99")
+    sees(page, "This link names the analysis “99”")
 
 
 def test_a_token_from_the_page_runs_the_examples_in_the_docs_until_it_is_revoked(app, visit, monkeypatch):

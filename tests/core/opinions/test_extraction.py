@@ -7,16 +7,18 @@ from hypothesis import given
 from core.documents import Document
 from core.errors import InputError
 from core.formats.reading import read_documents
-from core.models.resolving import resolve_documents, resolve_parsed
-from core.opinions.extraction import find_opinions
+from core.models.loading import load_model
+from core.opinions import tables
 from core.opinions.findings import WHOLE, opinion_from_record
-from core.opinions.tables import summarise, write_tables
+from core.opinions.indexed import index_in_memory
+from core.opinions.reading import read_opinions
+from core.text.parsing import parse_documents
 from tests.core.parsed import review, untidy_texts
 
 
-def findings_of(*texts, domain="kettle", **options):
-    documents = (Document(f"r{n}", text, domain) if isinstance(text, str) else text for n, text in enumerate(texts))
-    return find_opinions(resolve_documents(None, documents), **options)
+def findings_of(*texts, domain="kettle", model=None, **options):
+    documents = [Document(f"r{n}", text, domain) if isinstance(text, str) else text for n, text in enumerate(texts)]
+    return read_opinions(model or load_model(), zip(documents, parse_documents(documents), strict=True), **options)
 
 
 def said(text):
@@ -56,6 +58,12 @@ def said(text):
         ("The lid has never failed.", [("lid", "never failed", 1)]),
         ("The lid is not only sturdy but also beautiful.", [("lid", "sturdy", 1), ("lid", "beautiful", 1)]),
         ("I cannot recommend this kettle enough.", [(WHOLE, "not recommend enough", 1)]),
+        ("Not in good condition", [("condition", "not good", -1)]),
+        ("The lid is not of good quality.", [("quality", "not good", -1)]),
+        ("It did not arrive in good condition.", [("condition", "not good", -1)]),
+        ("It arrived in good condition.", [("condition", "good", 1)]),
+        ("Not a very good lid at all", [("lid", "not good", -1)]),
+        ("Not a bad lid for the money.", [("lid", "not bad", 1)]),
         # Conjunction
         ("The lid and the handle are great.", [("lid", "great", 1), ("handle", "great", 1)]),
         ("The lid is beautiful but flimsy.", [("lid", "beautiful", 1), ("lid", "flimsy", -1)]),
@@ -139,18 +147,40 @@ def test_rows_count_polarities_and_what_needed_coreference():
     findings = findings_of(
         "The lid is good.", "The lid is good.", "Look at the lid. It is flimsy.", "I love the handle."
     )
-    assert [list(row.to_record().values()) for row in summarise(findings.opinions)] == [
-        ["kettle", "lid", 2, 0, 1, 1, "good (2), flimsy"],
-        ["kettle", "handle", 1, 0, 0, 0, "love"],
-    ]
+    with index_in_memory(findings) as index:
+        assert [list(tables.summary_record(tally).values()) for tally in index.tallies()] == [
+            ["kettle", "lid", 2, 0, 1, 1, "good (2), flimsy", 2, 1, 1, 3],
+            ["kettle", "handle", 1, 0, 0, 0, "love", 1, 1, 0, 3],
+        ]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("The Power Cords are flimsy.", "Power Cords"),
+        ("I tried the handle. It is uncomfortable.", "handle"),
+        ("This kettle is great.", "kettle"),
+        ("It is a great kettle.", "kettle"),
+        ("This kettle is expensive.", None),
+        ("Great!", None),
+    ],
+)
+def test_the_words_that_name_an_attribute_are_kept_as_written(text, written):
+    (opinion,) = findings_of(text).opinions
+    assert (opinion.naming and opinion.naming.of(text)) == written
 
 
 def test_exports_hold_no_formula_and_the_rewritten_texts_read_back(tmp_path):
     document = Document("+1", "=1 star. I hate the fan. It is noisy.", "fan", extra={"product": "@Breeze"})
-    write_tables(findings_of(document), tmp_path)
+    findings = findings_of(document)
+    with index_in_memory(findings) as index:
+        tables.write_summary(index, tmp_path / "summary.csv")
+        tables.write_opinions(index, tmp_path / "opinions.csv")
+    tables.write_rewritten(findings.rewritten, tmp_path / "rewritten.csv")
     assert "'@Breeze," in (tmp_path / "summary.csv").read_text()
     assert (
-        "'+1,'@Breeze,noise,noisy,negative,coreference,the fan,It is noisy." in (tmp_path / "opinions.csv").read_text()
+        "'+1,'@Breeze,noise,noisy,negative,coreference,the fan,It is noisy.,fan"
+        in (tmp_path / "opinions.csv").read_text()
     )
     assert "'=1 star" in (tmp_path / "rewritten.csv").read_text()
     assert [d.text for d in read_documents(tmp_path / "rewritten.csv")] == [
@@ -160,7 +190,7 @@ def test_exports_hold_no_formula_and_the_rewritten_texts_read_back(tmp_path):
 
 @given(untidy_texts, untidy_texts)
 def test_any_text_gives_opinions_inside_their_sentences_that_survive_storage(before, after):
-    findings = find_opinions(resolve_parsed(None, [review(f"{before} not great {after}")]))
+    findings = read_opinions(load_model(), [review(f"{before} not great {after}")])
     assert all(opinion.sentence.contains(span) for opinion in findings.opinions for span in opinion.cue)
     assert list(map(opinion_from_record, json.loads(json.dumps(findings.opinions)))) == findings.opinions
 
@@ -171,8 +201,7 @@ def test_on_real_reviews_chains_find_more_of_the_aspects_that_need_a_pronoun(dat
 
     reviews = read_reviews(data / "hu-liu-reviews" / "product_reviews_1" / "Canon_G3.txt")
     documents, aspects = zip(*((d, a) for d, a in reviews if any(aspect.needs_pronoun for aspect in a)), strict=True)
-    resolved = list(resolve_documents(None, (replace(document, domain="camera") for document in documents)))
-    opinions = find_opinions(resolved).opinions
+    opinions = findings_of(*(replace(document, domain="camera") for document in documents)).opinions
 
     def found(*bases):
         kept = ([o for o in opinions if o.document == document.id and o.basis in bases] for document in documents)

@@ -1,0 +1,102 @@
+"""Merging, renaming and hiding attributes, and taking any edit back."""
+
+from collections import defaultdict
+from functools import partial
+
+import streamlit as st
+
+from annotations.surveys import edits
+from annotations.surveys.stored import Survey, delete_survey, rename_survey
+from core.opinions.grouping import AttributeEdit, group_key
+from core.opinions.indexed import OpinionIndex
+from webapp.components import address
+from webapp.components.buttons import button
+from webapp.components.text import counted, quiet, shortened
+from webapp.views.opinions.sentences import quoted_html
+
+_REJECTED_SHOWN = 30
+
+
+def show_edits(survey: Survey, index: OpinionIndex) -> None:
+    quiet("Edits hold for all this project's analyses, also later ones.")
+    _edit_attributes(survey, index)
+    _list_attribute_edits(survey, index)
+    if rejected := index.rejected():
+        st.subheader("Rejected opinions", anchor=False)
+        for quoted in rejected[:_REJECTED_SHOWN]:
+            words, action = st.columns([8, 1])
+            words.html(quoted_html(quoted.opinion, quoted.text))
+            with action:
+                restore = partial(edits.restore_opinion, survey.member, quoted)
+                button("Restore", restore, f"restore-{quoted.fingerprint}", "The opinion counts again.")
+        if len(rejected) > _REJECTED_SHOWN:
+            quiet(f"These are the first {_REJECTED_SHOWN} of {len(rejected):,}.")
+    _manage(survey)
+
+
+def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
+    turn, wordings = st.session_state.setdefault("attribute-edits", 0), defaultdict(list)
+    for wording, attribute in index.names.items():
+        wordings[attribute].append(wording)
+    titles = {}
+    for attribute, verdict in index.verdicts().items():
+        others = ", ".join(wording for wording in wordings[attribute] if wording != attribute)
+        titles[attribute] = (
+            f"{attribute} ({counted(verdict.mentioning, 'review')}{shortened(others and f'; {others}')})"
+        )
+    first, second = st.columns([2, 1])
+    chosen = first.multiselect("Attributes", titles, format_func=titles.__getitem__, key=f"edited-{survey.id}-{turn}")
+    name = second.text_input("New name", key=f"new-name-{turn}", placeholder="Optional for a merge")
+    selected = [wording for attribute in chosen for wording in wordings[attribute]]
+
+    def apply(hide: bool, new_name: str | None = None) -> None:
+        if hide:
+            edits.hide_attributes(survey.member, selected)
+        else:
+            edits.merge_attributes(survey.member, selected, new_name)
+        st.session_state["attribute-edits"] += 1
+        address.put(attribute=None, across=None)
+
+    with st.container(horizontal=True):
+        button("Merge", partial(apply, False, name.strip() or None), done="Merged.", disabled=len(chosen) < 2)
+        button("Rename", partial(apply, False, name), done="Renamed.", disabled=len(chosen) != 1)
+        button("Hide", partial(apply, True), done="Hidden.", disabled=not chosen)
+
+
+def _list_attribute_edits(survey: Survey, index: OpinionIndex) -> None:
+    spelt = {group_key(wording): wording for wording in reversed(index.counts)}
+    merged: defaultdict[AttributeEdit, list[str]] = defaultdict(list)
+    for key, edit in edits.project_edits(survey.member).attributes.items():
+        merged[edit].append(spelt.get(key, key))
+    if merged:
+        st.subheader("Edited attributes", anchor=False)
+
+    def undo(edit: AttributeEdit) -> None:
+        edits.undo_attribute_edit(survey.member, edit)
+        address.put(attribute=None, across=None)
+
+    for edit, wordings in merged.items():
+        words, action = st.columns([8, 1], vertical_alignment="center")
+        with words:
+            named = f", named “{edit.name}”" if edit.name else ""
+            quiet(
+                f"{'Hidden' if edit.hidden else 'Merged' if wordings[1:] else 'Renamed'}: {', '.join(wordings)}{named}"
+            )
+        with action:
+            button("Undo", partial(undo, edit), f"undo-{edit}", "The edit is undone.")
+
+
+def _manage(survey: Survey) -> None:
+    st.subheader("This analysis", anchor=False)
+    name = st.columns([2, 1])[0].text_input("Name", survey.name, key=f"analysis-{survey.id}-{survey.name}")
+
+    def delete() -> None:
+        delete_survey(survey.member, survey.id)
+        address.put(**dict.fromkeys(set(st.query_params) - {"project"}))
+
+    with st.container(horizontal=True):
+        rename = partial(rename_survey, survey.member, survey.id, name)
+        button("Save the name", rename, f"rename-analysis-{survey.id}", "The analysis is renamed.")
+        with st.popover("Delete this analysis"):
+            quiet("Its reviews and your edits stay in the project.")
+            button("Delete", delete, f"delete-analysis-{survey.id}", "The analysis is deleted.", type="primary")
