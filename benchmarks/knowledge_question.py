@@ -3,10 +3,13 @@
 `python -m benchmarks.knowledge_question DATA RESULTS --encoder FOLDER` trains; without `--encoder` it prints the table.
 """
 
-from collections.abc import Sequence
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from benchmarks.question_data import read_parsed
 from benchmarks.question_parts import Options, Part, main, read_options, read_outcomes
@@ -22,8 +25,28 @@ from core.models.pairs.config import PairConfig
 from core.models.pairs.variants import VARIANTS
 from core.text.parses import Parse
 
-_NAMES = ("paper", "no-domain", "no-omcs", "no-senticnet", "no-knowledge")
-_load_knowledge = cache(Knowledge.load)
+_NAMES = ("paper", "no-domain", "no-omcs", "no-senticnet", "no-knowledge", "shuffled")
+# Without knowledge the model also loses layers. This control keeps them, and takes away only what the knowledge says.
+_ROWS = VARIANTS | {"shuffled": replace(VARIANTS["paper"], title="With knowledge of the wrong words", table=4)}
+
+
+@cache
+def _knowledge(folder: Path, shuffled: bool) -> Knowledge:
+    known = Knowledge.load(folder)
+    if not shuffled:
+        return known
+    mined, kinds = ({domain: _shuffle(table) for domain, table in both.items()} for both in (known.mined, known.kinds))
+    return replace(known, mined=mined, kinds=kinds, general=_shuffle(known.general), vectors=_shuffle(known.vectors))
+
+
+def _shuffle(by_word: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    """Gives each word the entry of a random word that has as long a one."""
+    by_length = defaultdict(list)
+    for word, entry in by_word.items():
+        by_length[len(entry)].append(word)
+    choose = random.Random(0)
+    swaps = (zip(words, choose.sample(words, len(words)), strict=True) for words in by_length.values())
+    return {word: by_word[other] for swapped in swaps for word, other in swapped}
 
 
 @cache
@@ -36,12 +59,19 @@ def train(options: Options, part: Part, folder: Path) -> FoldOutcome:
     from core.models.folds.training import train_fold
 
     documents, parses = _reviews(options)
+    shuffled = part.name == "shuffled"
     config = PairConfig.from_record(
-        {"variant": part.name, "encoder": options.encoder, "epochs": 0, "seed": part.seed, "device": options.device}
+        {
+            "variant": "paper" if shuffled else part.name,
+            "encoder": options.encoder,
+            "epochs": 0,
+            "seed": part.seed,
+            "device": options.device,
+        }
         | ({"frozen_epochs": options.epochs} if options.epochs else {})
     )
     fold = deal_folds(documents, options.folds)[part.fold]
-    return train_fold(fold, parses, config, folder, lambda *_: _load_knowledge(options.data))
+    return train_fold(fold, parses, config, folder, lambda *_: _knowledge(options.data, shuffled))
 
 
 def print_tables(options: Options) -> None:
@@ -55,7 +85,7 @@ def print_tables(options: Options) -> None:
     def show(title: str, scored: Sequence[Document]) -> None:
         plan = FoldPlan(options.folds)
         metrics = {name: pooled_metrics("pairs", scored, plan, by_seed) for name, by_seed in outcomes.items()}
-        table, size = review_tables(metrics, VARIANTS)[1], metrics["paper"]["test"]["pooled"]
+        table, size = review_tables(metrics, _ROWS)[1], metrics["paper"]["test"]["pooled"]
         print(f"{title}: {size['pairs']:,} pairs, {size['positive']:,} positive", table.to_markdown(), sep="\n\n")
         print(f"\n{table.note}\n")
 
