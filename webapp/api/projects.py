@@ -9,10 +9,11 @@ from annotations.labelling.exchange import Exchange, exchange
 from annotations.labelling.judgements import RowId
 from annotations.labelling.summaries import keep_up
 from annotations.people.rights import Member
-from annotations.surveys import table_path
+from webapp.api import opinions
 from webapp.api.sign_in import require_visitor
 
 router = APIRouter(prefix="/projects/{project_id}")
+router.include_router(opinions.router)
 
 
 @router.post("/exchange")
@@ -27,8 +28,3 @@ def download(request: Request, project_id: RowId, token: str) -> FileResponse:
     """Streamlit's own downloads are open to anyone who has the address. This one checks who asks."""
     path = download_path(Member(require_visitor(request), project_id), token)
     return FileResponse(path, filename=path.name)
-
-
-@router.get("/opinions/{survey_id}/{name}")
-def download_opinions(request: Request, project_id: RowId, survey_id: RowId, name: str) -> FileResponse:
-    return FileResponse(table_path(Member(require_visitor(request), project_id), survey_id, name), filename=name)
