@@ -1,11 +1,12 @@
 """From the network's attention over subwords to explanations in the document's words."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
-from core.models.pairs.inputs import Inputs
-from core.models.pairs.network import Scores
+from core.documents import Span
+from core.models.pairs.collating import Batch
+from core.models.pairs.network import PairScores
 from core.models.pairs.selection import FACTS
 from core.predictions import Explanation, PhraseWeight, WordWeight
 from core.text.parses import Parse
@@ -14,20 +15,38 @@ _CONTEXT_WORDS = 30
 _DIGITS = 5
 
 
-def explain_pairs(parse: Parse, inputs: Inputs, scores: Scores) -> list[Explanation]:
+def explain_pairs(parses: Sequence[Parse], batch: Batch, scores: PairScores) -> list[Explanation]:
+    """`parses` has each passage's. Gives one explanation for each pair of the batch."""
     parts = {name: part.score.tolist() for name, part in scores.parts.items()}
     context = next((part.context.tolist() for part in scores.parts.values() if part.context is not None), None)
     knowledge = next((part.knowledge.tolist() for part in scores.parts.values() if part.knowledge is not None), None)
-    pieces, span_weights = inputs.spans.pieces.tolist(), scores.span_weights.tolist()
+    pieces, span_weights = batch.spans.pieces.tolist(), scores.span_weights.tolist()
+    phrases, facts = batch.knowledge.tolist(), None if batch.facts is None else batch.facts[:, 0].tolist()
+    words = [
+        Span(parse.tokens[word].start, parse.tokens[word].end)
+        for parse, passage in zip(parses, batch.passages, strict=True)
+        for word in passage.words.tolist()
+    ]
+    passages = zip(batch.pieces.items.tolist(), batch.sides.counts, strict=True)
+    context_pieces = [row for row, sides in passages for _ in range(sides)]
 
     @cache
-    def span_words(row: int) -> tuple[WordWeight, ...]:
-        return _by_word(parse, inputs, zip(pieces[row], span_weights[row], strict=True))
+    def span_words(side: int) -> tuple[WordWeight, ...]:
+        return _by_word(words, zip(pieces[side], span_weights[side], strict=True))
 
     @cache
-    def context_words(row: int) -> tuple[WordWeight, ...]:
-        words = _by_word(parse, inputs, enumerate(context[row] if context else ()))
-        return tuple(sorted(sorted(words, key=lambda word: -word.weight)[:_CONTEXT_WORDS]))
+    def context_words(side: int) -> tuple[WordWeight, ...]:
+        weights = _by_word(words, zip(context_pieces[side], context[side], strict=True)) if context else ()
+        return tuple(sorted(sorted(weights, key=lambda word: -word.weight)[:_CONTEXT_WORDS]))
+
+    def by_phrase(pair: int, mention: int, weights: list[float]) -> tuple[PhraseWeight, ...]:
+        """Strongest first."""
+        items: list[tuple[str, str] | None] = [
+            (batch.phrases[row].text, batch.phrases[row].source) if row >= 0 else None for row in phrases[mention]
+        ]
+        items += [(FACTS[fact], "linguistic") for fact in facts[pair]] if facts else []
+        weighed = (PhraseWeight(*item, round(w, _DIGITS)) for item, w in zip(items, weights, strict=True) if item)
+        return tuple(sorted(weighed, key=lambda phrase: -phrase.weight))
 
     return [
         Explanation(
@@ -36,28 +55,15 @@ def explain_pairs(parse: Parse, inputs: Inputs, scores: Scores) -> list[Explanat
             anaphor_words=span_words(anaphor),
             mention_context=context_words(mention),
             anaphor_context=context_words(anaphor),
-            knowledge=_by_phrase(inputs, pair, mention, knowledge[pair]) if knowledge else (),
+            knowledge=by_phrase(pair, mention, knowledge[pair]) if knowledge else (),
         )
-        for pair, (mention, anaphor) in enumerate(zip(inputs.mentions.tolist(), inputs.anaphors.tolist(), strict=True))
+        for pair, (mention, anaphor) in enumerate(zip(batch.mentions.tolist(), batch.anaphors.tolist(), strict=True))
     ]
 
 
-def _by_word(parse: Parse, inputs: Inputs, weights: Iterable[tuple[int, float]]) -> tuple[WordWeight, ...]:
-    totals: defaultdict[int, float] = defaultdict(float)
+def _by_word(words: Sequence[Span], weights: Iterable[tuple[int, float]]) -> tuple[WordWeight, ...]:
+    totals: defaultdict[Span, float] = defaultdict(float)
     for piece, weight in weights:
         if piece >= 0:
-            totals[inputs.words[piece]] += weight
-    tokens = parse.tokens
-    return tuple(WordWeight(tokens[i].start, tokens[i].end, round(total, _DIGITS)) for i, total in totals.items())
-
-
-def _by_phrase(inputs: Inputs, pair: int, mention: int, weights: list[float]) -> tuple[PhraseWeight, ...]:
-    """Strongest first."""
-    items: list[tuple[str, str] | None] = [
-        (inputs.phrases[row].text, inputs.phrases[row].source) if row >= 0 else None
-        for row in inputs.knowledge[mention].tolist()
-    ]
-    if inputs.facts is not None:
-        items += [(FACTS[fact], "linguistic") for fact in inputs.facts[pair, 0].tolist()]
-    found = [PhraseWeight(*item, round(weight, _DIGITS)) for item, weight in zip(items, weights, strict=True) if item]
-    return tuple(sorted(found, key=lambda phrase: -phrase.weight))
+            totals[words[piece]] += weight
+    return tuple(WordWeight(*word, round(total, _DIGITS)) for word, total in totals.items())

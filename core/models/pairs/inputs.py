@@ -1,11 +1,9 @@
-"""Turning a document's pairs into the index tensors that the network reads."""
+"""Turning a document's pairs into the tables of indices that the network reads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from core.documents import Span
 from core.knowledge.lookup import Knowledge
@@ -16,7 +14,7 @@ from core.models.pairs.datasets import Example
 from core.models.pairs.opinion_features import opinion_features
 from core.models.pairs.passages import Passage, cut_passages, head_word, piece_range
 from core.models.pairs.selection import selection_facts
-from core.models.pairs.span_vectors import Spans, padded
+from core.models.pairs.span_vectors import SpanTable, padded
 from core.models.pairs.variants import Variant
 from core.proposals.mentions import related_phrases
 from core.text.parses import Parse
@@ -32,16 +30,16 @@ class Inputs:
     ids: list[int]
     words: Integers  # [pieces]: each one's word in the parse
     positions: list[int]  # [pairs]: each one's place among the document's pairs
-    affect: Tensor  # [pieces, affect]
-    spans: Spans
-    mentions: Tensor  # [pairs], into spans
-    anaphors: Tensor  # [pairs], into spans
-    related: Tensor  # [mentions and anaphors, related], into spans
+    affect: np.ndarray  # [pieces, affect]
+    spans: SpanTable
+    mentions: Integers  # [pairs], into spans
+    anaphors: Integers  # [pairs], into spans
+    related: Integers  # [mentions and anaphors, related], into spans
     phrases: list[Phrase]
-    knowledge: Tensor  # [mentions and anaphors, knowledge], into phrases
-    cues: Tensor  # [pairs, cues]
-    opinions: Tensor | None  # [pairs, opinion features]
-    facts: Tensor | None  # [pairs, 2, facts]
+    knowledge: Integers  # [mentions and anaphors, knowledge], into phrases
+    cues: Integers  # [pairs, cues]
+    opinions: np.ndarray | None  # [pairs, opinion features]
+    facts: Integers | None  # [pairs, 2, facts]
 
 
 @dataclass(frozen=True)
@@ -50,34 +48,33 @@ class InputBuilder:
     variant: Variant
     window: int
     syntax_window: int
-    device: str
 
     def build(self, example: Example, pieces: Pieces) -> list[Inputs]:
         _, parse, pairs = example
         heads = {span: head_word(parse, span) for span in dict.fromkeys(s for pair in pairs for s in pair.spans)}
         passages = cut_passages(parse, pieces, pairs, heads, self.window)
-        cues = self._tensor(example_cues(example))
+        cues = example_cues(example)
         token_ends = np.array([token.end for token in parse.tokens])
         return [self._inputs(example, passage, heads, cues, token_ends) for passage in passages]
 
     def _inputs(
-        self, example: Example, passage: Passage, heads: dict[Span, int], cues: Tensor, token_ends: Integers
+        self, example: Example, passage: Passage, heads: dict[Span, int], cues: Integers, token_ends: Integers
     ) -> Inputs:
         document, parse, _ = example
         pairs = [example.pairs[position] for position in passage.positions]
-        own = list(dict.fromkeys(span for pair in pairs for span in pair.spans))
-        rows = {span: row for row, span in enumerate(own)}
+        sides = list(dict.fromkeys(span for pair in pairs for span in pair.spans))
+        rows = {span: row for row, span in enumerate(sides)}
         words = np.minimum(token_ends.searchsorted(passage.pieces.starts, "right"), len(token_ends) - 1)
         present = set(words.tolist())
-        related = [[rows.setdefault(s, len(rows)) for s in self._related(parse, span, present)] for span in own]
+        related = [[rows.setdefault(s, len(rows)) for s in self._related(parse, span, present)] for span in sides]
         # Only the baseline with general knowledge looks any up for an anaphor.
-        asking = set(own) if "general" in self.variant.parts else {pair.mention for pair in pairs}
+        asking = set(sides) if "general" in self.variant.parts else {pair.mention for pair in pairs}
         phrases: dict[Phrase, int] = {}
         knowledge = [
             [phrases.setdefault(phrase, len(phrases)) for phrase in self._phrases(document.domain, parse, span)]
             if span in asking
             else []
-            for span in own
+            for span in sides
         ]
         spans = [(span, heads[span] if span in heads else head_word(parse, span)) for span in rows]
         here = example._replace(pairs=pairs)
@@ -85,39 +82,36 @@ class InputBuilder:
             ids=passage.pieces.ids.tolist(),
             words=words,
             positions=passage.positions,
-            affect=self._tensor(affect_vectors(self.knowledge, [parse.tokens[word].lemma for word in words])),
+            affect=affect_vectors(self.knowledge, [parse.tokens[word].lemma for word in words]),
             spans=self._spans(parse, passage.pieces, words.tolist(), spans),
-            mentions=self._tensor(np.array([rows[pair.mention] for pair in pairs])),
-            anaphors=self._tensor(np.array([rows[pair.anaphor] for pair in pairs])),
-            related=padded(related, self.device),
+            mentions=np.array([rows[pair.mention] for pair in pairs]),
+            anaphors=np.array([rows[pair.anaphor] for pair in pairs]),
+            related=padded(related),
             phrases=list(phrases),
-            knowledge=padded(knowledge, self.device),
+            knowledge=padded(knowledge),
             cues=cues[passage.positions],
-            opinions=self._tensor(opinion_features(here, self.knowledge)) if "features" in self.variant.parts else None,
-            facts=self._tensor(selection_facts(here, self.knowledge)) if "general" in self.variant.parts else None,
+            opinions=opinion_features(here, self.knowledge) if "features" in self.variant.parts else None,
+            facts=selection_facts(here, self.knowledge) if "general" in self.variant.parts else None,
         )
 
     def _related(self, parse: Parse, span: Span, present: set[int]) -> list[Span]:
-        found = related_phrases(parse, span) if "F_SK" in self.variant.parts else ()
-        return [phrase for phrase in found if not present.isdisjoint(parse.indices(phrase))]
+        phrases = related_phrases(parse, span) if "F_SK" in self.variant.parts else ()
+        return [phrase for phrase in phrases if not present.isdisjoint(parse.indices(phrase))]
 
     def _phrases(self, domain: str | None, parse: Parse, span: Span) -> tuple[Phrase, ...]:
         return self.knowledge.phrases(domain, parse, span) if self.variant.reads_phrases else ()
 
-    def _spans(self, parse: Parse, pieces: Pieces, words: list[int], spans: list[tuple[Span, int]]) -> Spans:
+    def _spans(self, parse: Parse, pieces: Pieces, words: list[int], spans: list[tuple[Span, int]]) -> SpanTable:
         indices, distances, lengths = [], [], []
         for span, head in spans:
-            own, near = piece_range(pieces, *span), _tree_distances(parse, head, self.syntax_window)
-            far = [near.get(words[piece], self.syntax_window + 1) for piece in own]
+            inside, near = piece_range(pieces, *span), _tree_distances(parse, head, self.syntax_window)
+            far = [near.get(words[piece], self.syntax_window + 1) for piece in inside]
             if 0 not in far:  # The head has no subword of its own.
                 far[far.index(min(far))] = 0
-            indices.append(own)
+            indices.append(inside)
             distances.append(far)
             lengths.append(len(parse.indices(span)))
-        return Spans.of(indices, distances, lengths, self.device)
-
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return SpanTable.of(indices, distances, lengths)
 
 
 def example_cues(example: Example) -> Integers:

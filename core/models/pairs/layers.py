@@ -17,9 +17,12 @@ class Affinity(nn.Module):
         self.product = nn.Parameter(torch.full((width,), 1 / width))
 
     def forward(self, keys: Tensor, queries: Tensor) -> Tensor:
-        """Keys [keys, width], or [queries, keys, width] if each query has its own. Gives [queries, keys]."""
-        direction = self.own + self.product * queries
-        return direction @ keys.T if keys.dim() == 2 else (keys @ direction[:, :, None])[:, :, 0]
+        """Keys [queries, keys, width], as each query has its own. Gives [queries, keys]."""
+        return (keys @ self.direction(queries)[:, :, None])[:, :, 0]
+
+    def direction(self, queries: Tensor) -> Tensor:
+        """What a key is multiplied by, for each query."""
+        return self.own + self.product * queries
 
 
 def feed_forward(inputs: int, hidden: int) -> nn.Sequential:

@@ -4,12 +4,14 @@ Some heads of a pretrained encoder already attend from an anaphor to its anteced
 fewer labels than learning the same from span vectors.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from core.models.layers import rows
+from core.models.pairs.collating import Batch
 from core.models.pairs.cues import CUE_VALUES
-from core.models.pairs.inputs import Inputs
 from core.models.pairs.layers import interact
 from core.models.pairs.scene import Part, Scene
 
@@ -19,23 +21,27 @@ _FLOOR = 1e-3
 _CUE_GAIN = 5
 
 
-def link_features(attention: Tensor, inputs: Inputs) -> Tensor:
-    """[pairs, link features]: in every head, how much each span's head word attends to the other span."""
-    count = len(inputs.knowledge)
-    pieces, distances = inputs.spans.pieces[:count], inputs.spans.distances[:count]
-    whole, head = (_members(pieces, mask, attention.shape[1]) for mask in (pieces >= 0, distances == 0))
-    flow = (head / head.sum(dim=1, keepdim=True)) @ attention @ whole.T  # [heads, spans, spans]
-    flow = flow.flatten(1).T.float()
-    both = [
-        rows(flow, inputs.mentions * count + inputs.anaphors),
-        rows(flow, inputs.anaphors * count + inputs.mentions),
-    ]
+def link_features(attention: Sequence[Tensor], batch: Batch) -> Tensor:
+    """[pairs, link features]: in every head, how much each span's head word attends to the other span.
+
+    `attention` has each layer's maps, [passages, heads, pieces, pieces].
+    """
+    count, most = len(batch.knowledge), batch.sides.items.shape[1]
+    pieces, distances = batch.spans.pieces[:count], batch.spans.distances[:count]
+    places = rows(batch.pieces.cells, pieces) % batch.pieces.items.shape[1]  # within the span's own passage
+    whole, head = (_members(places, mask, attention[0].shape[2]) for mask in (pieces >= 0, distances == 0))
+    head = head / head.sum(dim=1, keepdim=True)
+    whole, head = (rows(members, batch.sides.items)[:, None] for members in (whole, head))
+    flow = torch.cat([head @ maps @ whole.transpose(2, 3) for maps in attention], dim=1)
+    flow = flow.permute(0, 2, 3, 1).flatten(0, 2).float()  # [passages × sides × sides, heads]
+    mentions, anaphors = rows(batch.sides.cells, batch.mentions), rows(batch.sides.cells, batch.anaphors)
+    both = [rows(flow, mentions * most + anaphors % most), rows(flow, anaphors * most + mentions % most)]
     return torch.log1p(torch.cat(both, dim=1) / _FLOOR)
 
 
-def _members(pieces: Tensor, mask: Tensor, length: int) -> Tensor:
+def _members(places: Tensor, mask: Tensor, length: int) -> Tensor:
     """[spans, pieces]"""
-    return torch.zeros(len(pieces), length, device=pieces.device).scatter_add_(1, pieces.clamp(min=0), mask.float())
+    return torch.zeros(len(places), length, device=places.device).scatter_add_(1, places, mask.float())
 
 
 def one_hot(cues: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from core.models.batching import packed_batches
 from core.models.calibration import best_f1
 from core.models.devices import within_memory
 from core.models.encoder import Encoder
+from core.models.pairs.collating import collate
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import Example, implied_pairs
 from core.models.pairs.inputs import Inputs
@@ -104,7 +105,7 @@ class PairObjective(Objective):
         def score_all(budget: int) -> None:
             for batch in self._batches(self._dev, budget):
                 sizes = [len(self._items[item].labels) for item in batch]
-                scores.update(zip(batch, (own.tolist() for own in self._scores(batch).split(sizes)), strict=True))
+                scores.update(zip(batch, (part.tolist() for part in self._scores(batch).split(sizes)), strict=True))
                 self._on_progress(Progress("Scoring dev", len(scores), len(self._dev)))
 
         with torch.no_grad(), self.scorer.autocast():
@@ -130,15 +131,15 @@ class PairObjective(Objective):
         room = _MOST_KEPT
         for batch in self._batches(range(len(self._items)), budget):
             with torch.no_grad():
-                encoded = self.scorer.encode([self._items[item].inputs for item in batch])
+                encoded = self.scorer.encode_each([self._items[item].inputs for item in batch])
             self._kept.update(zip(batch, encoded, strict=True))
             self._on_progress(Progress("Encoding documents", len(self._kept), len(self._items)))
-            room -= sum(tensor.numel() for own in encoded for tensor in own if tensor is not None)
+            room -= sum(tensor.numel() for passage in encoded for tensor in passage if tensor is not None)
             if room < 0:
                 return
 
     def _scores(self, items: Sequence[int]) -> Tensor:
-        new = [item for item in items if item not in self._kept]
-        fresh = dict(zip(new, self.scorer.encode([self._items[i].inputs for i in new]), strict=True)) if new else {}
-        encoded = [fresh[item] if item in fresh else self._kept[item] for item in items]
-        return torch.cat([own.total for own in self.scorer([self._items[item].inputs for item in items], encoded)])
+        batch = collate([self._items[item].inputs for item in items], self.scorer.device)
+        is_kept = all(item in self._kept for item in items)
+        encoded = Encoded.join([self._kept[item] for item in items]) if is_kept else self.scorer.encode(batch)
+        return self.scorer(batch, encoded).total

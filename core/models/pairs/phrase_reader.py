@@ -1,9 +1,10 @@
 """Encoding knowledge phrases: each distinct phrase once, and kept for as long as its vector cannot change."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,19 +12,22 @@ from core.knowledge.lookup import Knowledge
 from core.knowledge.phrases import Phrase
 from core.models.batching import packed_batches
 from core.models.encoder import Encoder
+from core.models.pairs.collating import Grid
 from core.models.pairs.config import PairConfig
 from core.models.pairs.inputs import affect_vectors
 from core.models.pairs.network import PairNetwork
-from core.models.pairs.span_vectors import Spans
+from core.models.pairs.span_vectors import SpanTable
 
 _PIECES_AT_ONCE = 512
+# A training step keeps all its activations anyway, so smaller groups would save no memory.
+_PIECES_IN_A_STEP = 32_768
 _MOST_KEPT = 100_000
 
 
 class _Spelling(NamedTuple):
     ids: list[int]
     distances: list[int]
-    affect: Tensor
+    affect: np.ndarray
 
 
 class PhraseReader:
@@ -57,26 +61,34 @@ class PhraseReader:
         """Before training: read once the phrases whose path through the encoder is frozen."""
         new = [] if self._is_tuned else [phrase for phrase in phrases if phrase not in self._states]
         with torch.no_grad():
-            self._states.update(zip(new, self._read(new, tick), strict=True))
+            for done, states in self._read(new, _PIECES_AT_ONCE):
+                self._states.update(zip(done, states.split([len(self._spell(p).ids) for p in done]), strict=True))
+                tick(len(self._states))
 
     def _compute(self, phrases: Sequence[Phrase]) -> Tensor:
-        spellings = [self._spell(phrase) for phrase in phrases]
+        kept = [phrase for phrase in phrases if phrase in self._states]
         new = [phrase for phrase in phrases if phrase not in self._states]
-        fresh = dict(zip(new, self._read(new), strict=True))
-        states = torch.cat([fresh[phrase] if phrase in fresh else self._states[phrase] for phrase in phrases])
+        fresh = list(self._read(new, _PIECES_IN_A_STEP if self._network.training else _PIECES_AT_ONCE))
+        states = torch.cat([*map(self._states.__getitem__, kept), *(states for _, states in fresh)])
+        as_read = [*kept, *(phrase for done, _ in fresh for phrase in done)]
+        spellings = list(map(self._spell, as_read))
         edges = accumulate((len(spelling.ids) for spelling in spellings), initial=0)
-        pieces, distances = [range(*edge) for edge in pairwise(edges)], [spelling.distances for spelling in spellings]
-        spans = Spans.of(pieces, distances, [len(phrase.distances) for phrase in phrases], self._device)
-        return self._network.phrase_vectors(states, torch.cat([spelling.affect for spelling in spellings]), spans)
+        pieces = {phrase: range(*edge) for phrase, edge in zip(as_read, pairwise(edges), strict=True)}
+        spans = SpanTable.of(
+            [pieces[phrase] for phrase in phrases],
+            [self._spell(phrase).distances for phrase in phrases],
+            [len(phrase.distances) for phrase in phrases],
+        )
+        affect = torch.from_numpy(np.concatenate([spelling.affect for spelling in spellings])).to(self._device)
+        return self._network.phrase_vectors(states, affect, spans.to(self._device))
 
-    def _read(self, phrases: Sequence[Phrase], tick: Callable[[int], None] = lambda _: None) -> list[Tensor]:
+    def _read(self, phrases: Sequence[Phrase], budget: int) -> Iterator[tuple[list[Phrase], Tensor]]:
+        """Gives groups of phrases, each with its states end to end."""
         sequences = [self._spell(phrase).ids for phrase in phrases]
-        states: dict[int, Tensor] = {}
-        for batch in packed_batches([len(sequence) for sequence in sequences], _PIECES_AT_ONCE):
-            read = self._encoder.lower_states([sequences[index] for index in batch], self._layers)
-            states.update(zip(batch, read, strict=True))
-            tick(len(states))
-        return [states[index] for index in range(len(phrases))]
+        for group in packed_batches(list(map(len, sequences)), budget):
+            states = self._encoder.lower_padded([sequences[index] for index in group], self._layers)
+            pieces = Grid.of([len(sequences[index]) for index in group], self._device)
+            yield [phrases[index] for index in group], pieces.flatten(states)
 
     def _spell(self, phrase: Phrase) -> _Spelling:
         if phrase not in self._spellings:
@@ -87,6 +99,6 @@ class PhraseReader:
             ]
             ids, distances, words = map(list, zip(*pieces[: self._encoder.window], strict=True))
             distances[distances.index(min(distances))] = 0  # The window may have cut the head off.
-            affect = torch.from_numpy(affect_vectors(self._knowledge, words)).to(self._device)
+            affect = affect_vectors(self._knowledge, words)
             self._spellings[phrase] = _Spelling(ids, distances, affect)
         return self._spellings[phrase]

@@ -19,11 +19,14 @@ class ContextScore(nn.Module):
         self.score = feed_forward(3 * width, width)
 
     def forward(self, scene: Scene) -> Part:
-        tokens = scene.tokens
-        weights = self.affinity(tokens, scene.own_spans).softmax(dim=1)  # [mentions and anaphors, pieces]
-        mention, anaphor = rows(weights, scene.inputs.mentions), rows(weights, scene.inputs.anaphors)
+        batch = scene.inputs
+        tokens = rows(scene.tokens, batch.pieces.items)  # [passages, pieces, width]
+        scores = rows(self.affinity.direction(scene.sides), batch.sides.items) @ tokens.transpose(1, 2)
+        weights = batch.sides.flatten(masked_softmax(scores, batch.pieces.items[:, None] >= 0))  # [sides, pieces]
+        mention, anaphor = (rows(weights, rows(side, batch.pairs.items)) for side in (batch.mentions, batch.anaphors))
         # The sums over the context of w^m, w^p and w^m ⊙ w^p, where w is a token's vector times its weight.
-        summed = torch.cat([mention @ tokens, anaphor @ tokens, (mention * anaphor) @ tokens.square()], dim=1)
+        sums = [mention @ tokens, anaphor @ tokens, (mention * anaphor) @ tokens.square()]
+        summed = batch.pairs.flatten(torch.cat(sums, dim=2))
         return Part(self.score(summed), context=weights)
 
 
@@ -37,7 +40,7 @@ class KnowledgeScore(nn.Module):
 
     def forward(self, scene: Scene) -> Part:
         known, m, p = scene.inputs.knowledge >= 0, scene.mentions, scene.anaphors
-        weights = masked_softmax(self.affinity(scene.knowledge, scene.own_spans), known)
+        weights = masked_softmax(self.affinity(scene.knowledge, scene.sides), known)
         summary = rows(weighted_sum(scene.knowledge, weights), scene.inputs.mentions)
         score = self.score(torch.cat([interact(m, p), summary, summary * m, summary * p], dim=1))
         return Part(score * known[scene.inputs.mentions, 0], knowledge=weights[scene.inputs.mentions])

@@ -4,23 +4,23 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from core.models.pairs.inputs import Inputs
+from core.models.pairs.collating import Batch
 
 
 class Scene(NamedTuple):
-    """An encoded passage."""
+    """Encoded passages, end to end. The sides are the pairs' mentions and anaphors."""
 
-    inputs: Inputs
+    inputs: Batch
     tokens: Tensor  # [pieces, width]
     spans: Tensor  # [spans, width]
     mentions: Tensor  # [pairs, width]
     anaphors: Tensor  # [pairs, width]
-    knowledge: Tensor  # [mentions and anaphors, knowledge, width], valid where inputs.knowledge is
+    knowledge: Tensor  # [sides, knowledge, width], valid where inputs.knowledge is
     links: Tensor | None  # [pairs, link features]
 
     @property
-    def own_spans(self) -> Tensor:
-        """[mentions and anaphors, width]"""
+    def sides(self) -> Tensor:
+        """[sides, width]"""
         return self.spans[: len(self.knowledge)]
 
 
@@ -28,5 +28,5 @@ class Part(NamedTuple):
     """One of the scores that add up, with any attention behind it."""
 
     score: Tensor  # [pairs]
-    context: Tensor | None = None  # [mentions and anaphors, pieces]
+    context: Tensor | None = None  # [sides, pieces of the longest passage]
     knowledge: Tensor | None = None  # [pairs, knowledge and then any facts], for the mention

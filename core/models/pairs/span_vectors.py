@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from core.models.layers import masked_softmax, rows, weighted_sum
+from core.models.pairs.cues import Integers
 from core.models.pairs.layers import Affinity
 from core.models.pairs.variants import SpanAttention
 
@@ -22,22 +24,52 @@ class Spans(NamedTuple):
     anchors: Tensor  # [spans, 3]: the first, last and head pieces
     length: Tensor  # [spans]: the bucket of its length in words
 
+
+class SpanTable(NamedTuple):
+    """`Spans` as arrays, which can be joined at no cost to the device."""
+
+    pieces: Integers
+    distances: Integers
+    anchors: Integers
+    length: Integers
+
     @classmethod
-    def of(
-        cls, pieces: Sequence[range], distances: Sequence[list[int]], lengths: Sequence[int], device: str
-    ) -> "Spans":
-        anchors = [(own[0], own[-1], own[far.index(0)]) for own, far in zip(pieces, distances, strict=True)]
-        buckets = np.searchsorted(_LENGTHS, lengths, side="right")
-        others = (torch.as_tensor(array, device=device) for array in (np.array(anchors), buckets))
-        return cls(padded(pieces, device), padded(distances, device), *others)
+    def of(cls, pieces: Sequence[range], distances: Sequence[list[int]], lengths: Sequence[int]) -> "SpanTable":
+        anchors = [(span[0], span[-1], span[far.index(0)]) for span, far in zip(pieces, distances, strict=True)]
+        return cls(padded(pieces), padded(distances), np.array(anchors), np.searchsorted(_LENGTHS, lengths, "right"))
+
+    @classmethod
+    def join(cls, tables: Sequence["SpanTable"], lengths: Sequence[int]) -> "SpanTable":
+        """For texts of these `lengths` in pieces, laid end to end."""
+        placed = list(zip(tables, accumulate(lengths, initial=0), strict=False))
+        return cls(
+            stacked([np.where(table.pieces < 0, -1, table.pieces + first) for table, first in placed]),
+            stacked([table.distances for table in tables]),
+            np.concatenate([table.anchors + first for table, first in placed]),
+            np.concatenate([table.length for table in tables]),
+        )
+
+    def take(self, order: Integers) -> "SpanTable":
+        return SpanTable(*(column[order] for column in self))
+
+    def to(self, device: str) -> Spans:
+        return Spans(*(torch.from_numpy(column).to(device) for column in self))
 
 
-def padded(lists: Sequence[Sequence[int]], device: str) -> Tensor:
+def padded(lists: Sequence[Sequence[int]]) -> Integers:
     """[lists, longest], filled up with -1 and at least one column wide."""
     table = np.full((len(lists), max(1, *map(len, lists))), -1)
     for row, values in zip(table, lists, strict=True):
         row[: len(values)] = values
-    return torch.from_numpy(table).to(device)
+    return table
+
+
+def stacked(tables: Sequence[Integers]) -> Integers:
+    """Puts padded tables under each other, and pads them to the widest."""
+    result = np.full((sum(map(len, tables)), max(table.shape[1] for table in tables)), -1)
+    for table, first in zip(tables, accumulate(map(len, tables), initial=0), strict=False):
+        result[first : first + len(table), : table.shape[1]] = table
+    return result
 
 
 class SpanVectors(nn.Module):

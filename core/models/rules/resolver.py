@@ -4,7 +4,7 @@ Each mention weighs the earlier ones by fixed cues, against starting a chain of 
 chance that the choices put both in one chain, so "it" is linked to every earlier mention of its antecedent too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from core.documents import Document, Pair, Span
 from core.knowledge.lookup import Knowledge
+from core.knowledge.phrases import Phrase
 from core.models.rules.rule_cues import CUES, Setting, cues_between, participants
 from core.predictions import Explanation, Prediction
 from core.proposals.mentions import propose_mentions
@@ -68,8 +69,10 @@ def gather_choices(document: Document, parse: Parse, pairs: Sequence[Pair], know
         mention for mention in proposed if mention.head not in heads and not opens_reply(document, parse, mention)
     ]
     mentions = sorted(given + rivals, key=lambda mention: mention.span)
-    kinds = {m.span: _kinds(knowledge, document, parse, m.span) for m in mentions} if knowledge else {}
-    setting = Setting(document, parse, Topics.of(document, mentions), kinds, participants(document, parse, mentions))
+    phrases = {m.span: knowledge.phrases(document.domain, parse, m.span) for m in mentions} if knowledge else {}
+    kinds, told = _head_words(phrases, "kind-of", "user"), _head_words(phrases, "user")
+    topics, stands_for = Topics.of(document, mentions), participants(document, parse, mentions)
+    setting = Setting(document, parse, topics, kinds, told, stands_for)
     number = {mention.span: index for index, mention in enumerate(mentions)}
     reach = [set(range(max(0, index - _WINDOW), index)) for index in range(len(mentions))]
     for pair in pairs:
@@ -77,13 +80,13 @@ def gather_choices(document: Document, parse: Parse, pairs: Sequence[Pair], know
         reach[second].add(first)
     cues = []
     for anaphor, earlier in zip(mentions, reach, strict=True):
-        found, between = {}, 0
+        antecedents, between = {}, 0
         for index in sorted(earlier, reverse=True):
             mention = mentions[index]
             if _may_link(mention, anaphor):
-                found[index] = list(cues_between(mention, anaphor, between, setting))
+                antecedents[index] = list(cues_between(mention, anaphor, between, setting))
             between += not mention.is_participant
-        cues.append(found)
+        cues.append(antecedents)
     return Choices(mentions, cues)
 
 
@@ -93,9 +96,11 @@ def _may_link(mention: Traits, anaphor: Traits) -> bool:
     return min(mention.head, anaphor.head) >= 0 and (reflexive or not mention.span.overlaps(anaphor.span))
 
 
-def _kinds(knowledge: Knowledge, document: Document, parse: Parse, span: Span) -> frozenset[str]:
-    phrases = knowledge.phrases(document.domain, parse, span)
-    return frozenset(fold(phrase.words[phrase.head]) for phrase in phrases if phrase.source in ("kind-of", "user"))
+def _head_words(phrases: Mapping[Span, Sequence[Phrase]], *sources: str) -> dict[Span, frozenset[str]]:
+    return {
+        span: frozenset(fold(phrase.words[phrase.head]) for phrase in known if phrase.source in sources)
+        for span, known in phrases.items()
+    }
 
 
 def _chances(cues: dict[int, list[str]]) -> NDArray[np.float64]:

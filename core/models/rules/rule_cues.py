@@ -65,6 +65,8 @@ CUES = {
     "contrast": Cue(-0.7, 'A word such as "other" or "old" sets one of them apart.'),
     "shared name": Cue(3.7, "One contains the other's name or head word."),
     "kind of": Cue(1.5, "A kind-of link or a user's phrase joins the two."),
+    # Not fitted: a person has said so, and it counts as the same head word does.
+    "told": Cue(4.4, "One of the project's pinned or added phrases says that they are the same kind of thing."),
     "both topics": Cue(0.8, "Both name what the text is about."),
     "general word": Cue(1.5, 'One is a general word such as "product", and the other may be the product.'),
     "name and topic": Cue(0.8, "One is a name, and the other what the text is about."),
@@ -88,12 +90,16 @@ _VOCATIVE_ROLES = ("npadvmod", "appos", "ROOT", "intj", "dep")
 
 @dataclass(frozen=True)
 class Setting:
-    """What the cues read besides the two mentions. `stands_for` names the participant that a mention is."""
+    """What the cues read besides the two mentions. `stands_for` names the participant that a mention is.
+
+    `kinds` has the words for what each mention is a kind of, and `told` those of them that a user gave.
+    """
 
     document: Document
     parse: Parse
     topics: Topics
     kinds: Mapping[Span, frozenset[str]]
+    told: Mapping[Span, frozenset[str]]
     stands_for: Mapping[Span, str]
 
 
@@ -219,6 +225,7 @@ def _different_head_cues(mention: Traits, anaphor: Traits, is_topic: list[bool],
         {
             "shared name": squashed[0] == squashed[1] or any(a.key in b.modifiers and a.proper for a, b, _ in orders),
             "kind of": any(b.key in setting.kinds.get(a.span, ()) for a, b, _ in orders),
+            "told": any(b.key in setting.told.get(a.span, ()) for a, b, _ in orders),
             "both topics": all(is_topic),
             "general word": any(a.is_vague and (topic or b.proper or b.is_vague) for a, b, topic in orders),
             "name and topic": any(a.proper and a.form is not Form.NAME and topic for a, _, topic in orders),

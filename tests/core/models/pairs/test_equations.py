@@ -8,6 +8,7 @@ from torch import nn
 
 from core.documents import Pair
 from core.knowledge.lookup import Knowledge
+from core.models.pairs.collating import collate
 from core.models.pairs.datasets import Example
 from core.models.pairs.neural import NeuralScorer
 from core.models.pairs.variants import VARIANTS
@@ -23,8 +24,8 @@ def scored(scorer, example):
     """The scores of a short document, with the scene that the parts saw."""
     scenes = []
     hook = scorer.network.parts["F_C"].register_forward_pre_hook(lambda _, arguments: scenes.append(arguments[0]))
-    batch = scorer.prepare(example)
-    (scores,) = scorer(batch, scorer.encode(batch))
+    batch = collate(scorer.prepare(example), "cpu")
+    scores = scorer(batch, scorer.encode(batch))
     hook.remove()
     return scores, scenes[0]
 
@@ -88,7 +89,7 @@ def test_knowledge_and_phrase_scores_are_equations_13_to_19(scorer, example):
 
 def test_link_features_are_the_attention_from_each_head_word_to_the_other_span(scorer, example):
     _, scene = scored(scorer, example)
-    maps = scorer.encoder([scene.inputs.ids])[0].attention
+    maps = torch.cat(scorer.encoder.read_padded([scene.inputs.passages[0].ids])[1], dim=1)[0]
     kettle, it = 3, 10
     expected = torch.cat([maps[:, kettle, it], maps[:, it, 2:9].sum(1)])
     assert torch.allclose(torch.expm1(scene.links[0]) / 1000, expected, atol=1e-5)
@@ -104,8 +105,8 @@ def test_a_mention_without_knowledge_scores_exactly_zero_on_both_knowledge_parts
 @pytest.mark.parametrize("name", [name for name, own in VARIANTS.items() if own.parts and own.name != "no-knowledge"])
 def test_every_parameter_gets_a_gradient(name, config, knowledge, example):
     scorer = NeuralScorer(replace(config, variant=name), knowledge.without(*VARIANTS[name].without), "cpu").train()
-    batch = scorer.prepare(example)
-    scorer(batch, scorer.encode(batch))[0].total.sum().backward()
+    batch = collate(scorer.prepare(example), "cpu")
+    scorer(batch, scorer.encode(batch)).total.sum().backward()
     for label, weight in scorer.network.named_parameters():
         assert weight.grad is not None, label
         assert weight.grad.isfinite().all(), label

@@ -9,7 +9,6 @@ import pytest
 
 from core.documents import Document
 from core.errors import InputError
-from core.models.pairs.comparison import compare_runs
 from core.models.pairs.config import PRESETS, PairConfig
 from core.models.pairs.datasets import (
     NO_DEV,
@@ -23,7 +22,7 @@ from tests.core.models.samples import marked, reviews
 
 
 def test_these_modules_import_neither_torch_nor_spacy():
-    modules = "pairs.config", "pairs.variants", "pairs.datasets", "pairs.comparison", "progress", "runs"
+    modules = "pairs.config", "pairs.variants", "pairs.datasets", "progress", "manifest", "names"
     code = f"import sys, {', '.join(f'core.models.{name}' for name in modules)}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "spacy", "transformers"} & set(loaded)
@@ -91,25 +90,3 @@ def test_implied_pairs_add_to_the_labelled_ones_and_leave_out_other_entities():
     labelled = [pair for pair in document.pairs if pair.spans == (fan, first)]
     found = implied_pairs(Example(document, None, labelled))
     assert [(*pair.spans, pair.label) for pair in found] == [(fan, second, 1), (first, second, 1)]
-
-
-def result(*counts):
-    rows = [
-        {"id": f"{domain}{n}", "domain": domain, **own}
-        for domain, own in zip("ab", counts, strict=True)
-        for n in range(5)
-    ]
-    return {"test": {"documents": rows}}
-
-
-def test_tables_average_over_domains_and_pair_each_row_with_the_papers_model():
-    perfect, half = {"tp": 2, "fp": 0, "fn": 0, "tn": 2}, {"tp": 1, "fp": 1, "fn": 1, "tn": 1}
-    runs = {"paper": result(perfect, half), "c2f": result(half, half), "no-omcs": result(perfect, half)}
-    baselines, ablations = compare_runs(runs | {"rules": {"test": None}})
-    assert [(row.variant, row.by_domain, row.f1, row.difference, row.resolved) for row in baselines.rows] == [
-        ("c2f", {"a": 0.5, "b": 0.5}, 0.5, -0.25, True),
-        ("paper", {"a": 1.0, "b": 0.5}, 0.75, None, False),
-    ]
-    assert (ablations.rows[1].difference_interval, ablations.rows[1].resolved) == ((0, 0), False)
-    with pytest.raises(InputError, match="different labels"):
-        compare_runs(runs | {"default": result(perfect, perfect | {"tp": 3})})

@@ -9,9 +9,9 @@ from sklearn.ensemble import GradientBoostingClassifier
 
 from core.documents import Turn
 from core.errors import CancelledError, InputError
+from core.evaluation.papers.review_tables import review_record, review_tables
 from core.knowledge.lookup import Knowledge
 from core.models.pairs import objective
-from core.models.pairs.comparison import compare_runs
 from core.models.pairs.config import PRESETS
 from core.models.pairs.datasets import NO_DEV
 from core.models.pairs.resolver import load_resolver
@@ -168,9 +168,10 @@ def test_an_ablation_is_denied_its_source_and_says_when_there_was_none(corpus, c
 
 
 def test_the_comparison_has_the_papers_rows(run):
-    baselines, ablations = compare_runs({name: run(name)[1] for name in VARIANTS})
-    assert (len(baselines.rows), len(ablations.rows)) == (1 + 5 + 2, 1 + 9)
-    assert all(row.f1 == pytest.approx(run(row.variant)[1]["test"]["f1"]) for row in baselines.rows)
+    tables = review_tables({name: run(name)[1] for name in VARIANTS}, VARIANTS)
+    baselines, ablations = (review_record(table, VARIANTS)["rows"] for table in tables)
+    assert (len(baselines), len(ablations)) == (1 + 5 + 2, 1 + 9)
+    assert all(row["f1"] == pytest.approx(run(row["variant"])[1]["test"]["f1"]) for row in baselines)
 
 
 def test_stored_trees_score_as_scikit_learn_does():
