@@ -6,14 +6,19 @@ from typing import Any
 from annotations.jobs.requests import submit
 from annotations.labelling.gold_counts import chain_documents
 from annotations.people.rights import Member
+from annotations.runs.choices import Choice
 from annotations.runs.finished import Run, model_row
-from annotations.runs.training_requests import freeze, require_listed_encoder, stream_gold
+from annotations.runs.training_requests import AS_USUAL, TrainingOptions, freeze, require_listed_encoder, stream_gold
 from core.corpora.mixes import EXPERIMENTS, Entry, Part, choose_mix, experiment_entries
 from core.documents import SPLITS
 from core.errors import InputError
+from core.models import builtin
 from core.models.chains.config import TASK, ChainConfig
-from core.models.chains.datasets import require_links
+from core.models.chains.datasets import choose_splits, require_links
 from core.models.folds.experiments import plan_runs
+from core.models.folds.plans import deal_folds
+from core.models.manifest import finished_run
+from core.models.names import BUILTIN, name_title
 
 KIND = "train_chains"
 
@@ -29,20 +34,54 @@ def check_mix(entries: Iterable[Entry]) -> None:
     require_links(len(train), sum(entry.mentions - entry.chains for entry in train))
 
 
-def start_mix(member: Member, parts: Sequence[Part], config: ChainConfig, start: int | None = None) -> int:
-    """`start` is the run whose weights this one begins with."""
-    if start is None:
-        require_listed_encoder(member, config)
+def start_mix(
+    member: Member,
+    parts: Sequence[Part],
+    config: ChainConfig,
+    start: Choice | None = None,
+    options: TrainingOptions = AS_USUAL,
+    with_pairs: bool = False,
+) -> int:
+    """`start` is the run, or the built-in model, whose weights this one begins with.
+
+    A run that adapts one can learn `with_pairs`: also from the documents that have labelled pairs and no complete
+    chains. A release is used whole, whatever the `parts`.
+    """
+    if start is not None:
+        config = config.after(_start_config(member, start))
+    elif config.adapt:
+        raise InputError("Adapting needs a model to start from. Choose one, or another preset.")
     else:
-        with member.reading("adjudicator") as session:
-            earlier = model_row(session, member, start).manifest or {}
-        if earlier["task"] != TASK:
-            raise InputError(f"Run {start} is a pair model. A chain resolver can start only from another.")
-        config = config.after(earlier["config"])
-    ids = _document_ids(member)
-    chosen = [entry for split in SPLITS for entry in choose_mix(list(ids), parts, split)]
-    title = f"Chain resolver on {' + '.join(part.title for part in parts)}" + (f", after run {start}" if start else "")
-    return _submit(member, title, config, _snapshot(member, ids, chosen), start=start)
+        require_listed_encoder(member, config)
+    if released := options.released(member):
+        documents, data = released.documents, f"the release {released.name}"
+    else:
+        ids = _document_ids(member)
+        chosen = {ids[entry] for split in SPLITS for entry in choose_mix(list(ids), parts, split)}
+        documents, names = list(stream_gold(member, document_ids=chosen)), [part.title for part in parts]
+        if with_pairs and config.adapt:
+            partial = [document for document in stream_gold(member) if document.chains is None]
+            documents, names = documents + partial, [*names, "labelled pairs"] if partial else names
+        data = " + ".join(names)
+    usable = [document for document in documents if config.adapt or document.chains is not None]
+    for fold in deal_folds(usable, options.plan.folds):
+        choose_splits(fold, from_pairs=config.adapt)
+    snapshot = released.snapshot if released else freeze(member, documents)
+    after = "" if start is None else f", after {name_title(start) if isinstance(start, str) else f'run {start}'}"
+    title = options.title("Chain resolver", f" on {data}{after}")
+    return _submit(member, title, config, snapshot.id, start=start, **options.arguments)
+
+
+def _start_config(member: Member, start: Choice) -> dict[str, Any]:
+    if start == BUILTIN:
+        return finished_run(builtin.folder()).config
+    if isinstance(start, str):
+        raise InputError(f"Training can start from a run or from the built-in model, and not from {start!r}.")
+    with member.reading("adjudicator") as session:
+        earlier = model_row(session, member, start).manifest or {}
+    if earlier["task"] != TASK:
+        raise InputError(f"Run {start} is a pair model. A chain resolver can start only from another.")
+    return earlier["config"]
 
 
 def start_experiments(member: Member, plan: dict[str, list[Part]], config: ChainConfig) -> list[int]:
@@ -54,11 +93,11 @@ def start_experiments(member: Member, plan: dict[str, list[Part]], config: Chain
         _submit(
             member,
             f"Experiment {name}: {EXPERIMENTS[name]}" + ("" if verbs else ", without verb mentions"),
-            own,
+            variant,
             snapshots[name],
             experiment={"name": name, "snapshots": list(snapshots.values())},
         )
-        for (name, verbs), own in plan_runs(config).items()
+        for (name, verbs), variant in plan_runs(config).items()
     ]
 
 

@@ -31,4 +31,8 @@ def builtin_notice() -> str | None:
     from core.models import builtin
 
     problem = builtin.problem()
-    return problem and f"The built-in model cannot be used, so Corefdesk is using {name_title(RULES)}. {problem}"
+    return problem and rules_notice(problem)
+
+
+def rules_notice(problem: str) -> str:
+    return f"The built-in model cannot be used, so Corefdesk is using {name_title(RULES)}. {problem}"

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from annotations.knowledge import list_edits, read_source, source_rows
 from annotations.people.rights import Member
-from annotations.runs.choices import Choice, builtin_notice
+from annotations.runs.choices import Choice, builtin_notice, rules_notice
 from annotations.runs.finished import is_builtin, model_row
+from core.errors import SetupError
 from core.knowledge.curation import Edit
 from core.knowledge.general import GeneralKnowledge
 from core.knowledge.lookup import Knowledge, bundle_knowledge
@@ -37,7 +38,13 @@ def project_model(member: Member, choice: Choice | None) -> ProjectModel:
     else:
         source = choice or (RULES if notice else BUILTIN)
         title = name_title(source)
-    return ProjectModel(_warm(source).knowing(curated_knowledge(member)), title, notice)
+    try:
+        model = _warm(source)
+    except SetupError as error:
+        if choice is not None:
+            raise
+        model, title, notice = _warm(RULES), name_title(RULES), rules_notice(str(error))
+    return ProjectModel(model.knowing(curated_knowledge(member)), title, notice)
 
 
 def curated_knowledge(member: Member) -> Knowledge:

@@ -10,7 +10,7 @@ from annotations.storage.tables.campaigns import SuggestionRow
 from annotations.storage.tables.documents import DocumentRow
 from annotations.worker.claims import Claim
 from annotations.worker.models import project_model
-from annotations.worker.results import store_predictions, store_resolution
+from annotations.worker.results import store_unscored
 from core.evaluation.uncertainty import uncertainty
 from core.models.contract import Model
 from core.predictions import Prediction
@@ -24,10 +24,8 @@ def predict_document(claim: Claim, run_ids: list[int], document_id: int) -> str:
         parse = stored_parse(session, stored.id, document)
     for number, run_id in enumerate(run_ids):
         claim.report(f"Asking run {run_id}", number / len(run_ids))
-        (resolved,) = run_resolver(member, run_id).resolve([(document, parse)], explain=True, from_asked=True)
-        if resolved.choices:
-            store_resolution(member, run_id, document_id, resolved)
-        store_predictions(member, run_id, document_id, document, resolved.answers, None)
+        (resolved,) = run_resolver(member, run_id).resolve([(document, parse)], explain=True)
+        store_unscored(member, run_id, document_id, document, resolved)
     return f"Scored {len(document.pairs):,} pairs."
 
 

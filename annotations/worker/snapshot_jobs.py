@@ -1,6 +1,6 @@
 """What the training jobs share: reading a snapshot, and reporting on the way."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotations.documents.stored import named_ids, stored_parse
@@ -10,6 +10,7 @@ from annotations.storage.tables.runs import SnapshotRow
 from annotations.worker.claims import Claim
 from core.documents import Document
 from core.formats.reading import read_documents
+from core.models.manifest import HELD_OUT
 from core.models.progress import Progress
 from core.text.parses import Parse
 
@@ -22,17 +23,23 @@ class Item(NamedTuple):
     parse: Parse
 
 
-def read_snapshot(member: Member, snapshot_id: int) -> list[Item]:
+def snapshot_documents(member: Member, snapshot_id: int) -> list[Document]:
     with member.reading("adjudicator") as session:
         key = session.get_one(SnapshotRow, snapshot_id).artefact
-    return with_parses(member, read_documents(member.workspace.artefacts.fetch(key) / SNAPSHOT_FILE))
+    return list(read_documents(member.workspace.artefacts.fetch(key) / SNAPSHOT_FILE))
 
 
-def with_parses(member: Member, documents: Iterable[Document]) -> list[Item]:
-    listed = list(documents)
+def read_snapshot(member: Member, snapshot_id: int) -> list[Item]:
+    documents = snapshot_documents(member, snapshot_id)
     with member.reading("adjudicator") as session:
-        ids = named_ids(session, member.project_id, (document.id for document in listed))
-        return [Item(ids[one.id], one, stored_parse(session, ids[one.id], one)) for one in listed]
+        ids = named_ids(session, member.project_id, (document.id for document in documents))
+        return [Item(ids[one.id], one, stored_parse(session, ids[one.id], one)) for one in documents]
+
+
+def scope_of(documents: Sequence[Document]) -> set[tuple[str, str | None]]:
+    """Gives the domains and genres that a run on these is scored on: those held out or, if none are, all."""
+    held_out = [document for document in documents if document.split in HELD_OUT]
+    return {(document.domain_name, document.genre) for document in held_out or documents}
 
 
 class Reporter:

@@ -29,7 +29,7 @@ def load_named(name: str, device: str = "auto") -> Model:
     if name == RULES:
         return RuleModel()
     if name == BUILTIN:
-        return load_folder(_builtin_folder(), device)
+        return load_folder(builtin_folder(), device)
     return ChainAnswers(load_plugin(name))
 
 
@@ -58,7 +58,7 @@ def run_folder(source: Source) -> Path:
         return Path(source or "")
     if name != BUILTIN:
         raise InputError(f"{name_title(name).capitalize()} has no weights. Name a run's folder, or {BUILTIN}.")
-    return _builtin_folder()
+    return builtin_folder()
 
 
 def model_title(source: Source) -> str:
@@ -67,7 +67,7 @@ def model_title(source: Source) -> str:
     return name_title(name) if name else f"the run in {source}"
 
 
-def _builtin_folder() -> Path:
+def builtin_folder() -> Path:
     from core.models import builtin
 
     return builtin.folder()

@@ -80,6 +80,8 @@ def finished_run(folder: Path, kind: Kind | None = None) -> Manifest:
     manifest = load_manifest(folder)
     if kind not in (None, manifest.kind):
         raise InputError(f"{folder} holds a model of {manifest.kind}, not of {kind}.")
+    if "seeds" in manifest.config:
+        raise InputError(f"The run in {folder} measured folds or seeds, and keeps no model. Train once without them.")
     if manifest.metrics is None:
         raise InputError(f"The run in {folder} did not finish. Train into the same folder again to resume it.")
     return manifest

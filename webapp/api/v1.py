@@ -4,9 +4,8 @@ import asyncio
 import json
 import shutil
 import time
-from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryFile, mkdtemp
+from dataclasses import dataclass, replace
+from tempfile import TemporaryFile
 from typing import IO, Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
@@ -17,6 +16,7 @@ from starlette.background import BackgroundTask
 
 from annotations import projects
 from annotations.documents import exports, imports
+from annotations.documents.uploads import explained_full_disk
 from annotations.jobs import requests
 from annotations.labelling.judgements import RowId
 from annotations.people.rights import Member, Person
@@ -98,7 +98,8 @@ async def import_file(member: _Member, request: Request, query: Annotated[Import
     named = {"text": query.text_column, "id": query.id_column}
     columns = {role: column or None for role, column in named.items() if column is not None}
     options = ReadOptions(query.format, columns, query.domain, query.genre, None, query.encoding, query.skip_bad_rows)
-    with TemporaryFile() as file:
+    options = replace(options, decode_markup=not query.keep_markup)
+    with explained_full_disk(), TemporaryFile(dir=member.workspace.home) as file:
         async for chunk in request.stream():
             file.write(chunk)
         body = _Body(query.name, file)
@@ -112,7 +113,7 @@ def export_project(member: _Member, query: Annotated[ExportQuery, Query()]) -> F
 
     The header `Corefdesk-Left-Out` is a JSON list of what the format could not hold.
     """
-    contents, folder = exports.Contents(query.judgements, query.unlabelled, query.run), Path(mkdtemp())
+    contents, folder = exports.Contents(query.judgements, query.unlabelled, query.run), exports.scratch_folder(member)
     try:
         path = folder / exports.file_name(query.format, contents)
         left_out = exports.export_project(member, path, query.format, contents)
@@ -127,7 +128,7 @@ def export_project(member: _Member, query: Annotated[ExportQuery, Query()]) -> F
 def predict(member: _Member, body: Texts) -> Job:
     """Resolve texts without adding them to the project. The job's `result` has their chains and pairs for a day."""
     records = [document.model_dump(exclude_none=True) for document in body.documents]
-    return _job(member, resolve_requests.start_resolving(member, records, body.run))
+    return _job(member, resolve_requests.start_resolving(member, records, body.run, body.singletons))
 
 
 @router.get("/projects/{project_id}/jobs")
@@ -158,10 +159,10 @@ def cancel_job(member: _Member, job_id: RowId) -> Job:
 
 
 def _job(member: Member, job_id: int) -> Job:
-    found = requests.find_job(member, job_id)
-    if found is None:
+    stored = requests.find_job(member, job_id)
+    if stored is None:
         raise HTTPException(404, f"This project has no job {job_id}. Predictions are kept for a day.")
-    job, result = found
+    job, result = stored
     shown = Job.model_validate(job, from_attributes=True)
     return (
         shown.model_copy(update={"result": Resolved(**result)})

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from annotations.labelling.judgements import RowId
+from annotations.runs.resolve_requests import MOST_DOCUMENTS, check_size
 
 _Offsets = tuple[int, int]
 
@@ -31,7 +32,9 @@ class Project(BaseModel):
 class Run(BaseModel):
     id: int
     name: str
-    can_predict: bool = Field(description="False for another system's imported predictions.")
+    can_predict: bool = Field(
+        description="False for another system's imported predictions, and for a cross-validation."
+    )
 
 
 class ImportQuery(_Strict):
@@ -44,6 +47,7 @@ class ImportQuery(_Strict):
     id_column: str | None = Field(None, description="Empty for none.")
     skip_bad_rows: bool = False
     for_labelling: bool = Field(True, description="Queue unlabelled documents for annotators.")
+    keep_markup: bool = Field(False, description="Leave HTML entities and line-break tags in unlabelled text.")
 
 
 class ExportQuery(_Strict):
@@ -63,12 +67,26 @@ class Text(BaseModel):
 
 
 class Texts(_Strict):
-    documents: list[Text] = Field(min_length=1)
-    run: RowId | None = Field(None, description="Without one, the rule-based resolver answers.")
+    documents: list[Text] = Field(min_length=1, max_length=MOST_DOCUMENTS)
+    run: RowId | str | None = Field(
+        None,
+        union_mode="left_to_right",
+        description="A run's id, builtin, rules, or a plug-in's name. Without one, the rule-based resolver answers.",
+    )
+    singletons: bool = Field(False, description="With what is mentioned only once, as chains of one mention.")
+
+    @field_validator("documents", mode="before")
+    @classmethod
+    def _refuse_too_many(cls, documents: object) -> object:
+        """Counts them before any is validated, which for a large body takes seconds."""
+        if isinstance(documents, list):
+            check_size(len(documents), 0)
+        return documents
 
 
 class Chain(BaseModel):
     mentions: list[_Offsets] = Field(description="Half-open offsets in code points.")
+    kind: str | None = Field(None, exclude_if=lambda kind: kind is None, description="If the model gives kinds.")
 
 
 class Pair(BaseModel):

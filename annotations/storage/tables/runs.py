@@ -5,23 +5,31 @@ from typing import Any
 from sqlalchemy import Double, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from annotations.storage.tables.columns import AboutSpans, Numbered, json_column, now, part_of
+from annotations.storage.tables.columns import FRESH_IDS, AboutSpans, Numbered, json_column, now, part_of
 
 
 class SnapshotRow(Numbered, table=True):
-    """The documents and gold labels that runs trained on, frozen in an artefact and named by their hash."""
+    """The documents and gold labels that runs trained on, frozen in an artefact and named by their hash.
+
+    `gold` marks the state of all the project's gold at the time.
+    """
 
     __tablename__ = "snapshot"
     __table_args__ = (UniqueConstraint("project_id", "digest"),)
     project_id: int = part_of("project")
     digest: str
     artefact: str
+    gold: dict[str, Any] | None = json_column(default=None)
 
 
 class RunRow(Numbered, table=True):
-    """`manifest` is null until it has finished. Another system's predictions make a run without `config`."""
+    """`manifest` is null until it has finished. A run without `config` has answers and no model.
+
+    `gold` marks the gold that it was last `scored` on.
+    """
 
     __tablename__ = "run"
+    __table_args__ = (FRESH_IDS,)
     project_id: int = part_of("project", index=True)
     job_id: int = part_of("job", unique=True)
     snapshot_id: int | None = Field(default=None, foreign_key="snapshot.id")
@@ -30,6 +38,8 @@ class RunRow(Numbered, table=True):
     config: dict[str, Any] | None = json_column(default=None)
     manifest: dict[str, Any] | None = json_column(default=None)
     created: float = now()
+    gold: dict[str, Any] | None = json_column(default=None)
+    scored: float | None = Field(default=None, sa_type=Double)
 
 
 class SharedModelRow(Numbered, table=True):
@@ -72,7 +82,7 @@ class RunDocumentRow(SQLModel, table=True):
 
 
 class ResolutionRow(SQLModel, table=True):
-    """A chain run's answer for one document. `choices` has each mention's antecedents with their scores."""
+    """A run's answer for one document. `choices` has each mention's antecedents with their scores."""
 
     __tablename__ = "resolution"
     run_id: int = part_of("run", primary_key=True)
