@@ -15,8 +15,8 @@ _PREFIX = "coref_clusters_"
 class _Component:
     """Corefdesk parses the text itself, so the component needs nothing from the rest of the pipeline."""
 
-    def __init__(self, run: str | None, domain: str | None) -> None:
-        self._resolver, self._domain = load(run), domain
+    def __init__(self, run: str | None, domain: str | None, singletons: bool) -> None:
+        self._resolver, self._domain = load(run, singletons=singletons), domain
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -28,12 +28,14 @@ class _Component:
         for doc, resolution in zip(docs, resolutions, strict=True):
             for key in [key for key in doc.spans if key.startswith(_PREFIX)]:
                 del doc.spans[key]
-            for number, chain in enumerate(resolution.chains, 1):
-                spans = (doc.char_span(mention.start, mention.end, alignment_mode="expand") for mention in chain)
+            for number, (chain, kind) in enumerate(zip(resolution.chains, resolution.kinds, strict=True), 1):
+                spans = (
+                    doc.char_span(mention.start, mention.end, kind or "", alignment_mode="expand") for mention in chain
+                )
                 doc.spans[f"{_PREFIX}{number}"] = [span for span in spans if span is not None]
             yield doc
 
 
-@Language.factory("corefdesk", default_config={"run": None, "domain": None}, assigns=["doc.spans"])
-def make_component(nlp: Language, name: str, run: str | None, domain: str | None) -> _Component:
-    return _Component(run, domain)
+@Language.factory("corefdesk", default_config={"run": None, "domain": None, "singletons": False}, assigns=["doc.spans"])
+def make_component(nlp: Language, name: str, run: str | None, domain: str | None, singletons: bool) -> _Component:
+    return _Component(run, domain, singletons)

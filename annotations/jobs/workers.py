@@ -19,13 +19,14 @@ SILENCE_SECONDS = 15
 
 @dataclass(frozen=True)
 class Worker:
-    """One lane's process. `seen` is when it last reported."""
+    """One lane's process. `seen` is when it last reported, and `unusable` says why a GPU of its cannot be used."""
 
     host: str
     lane: str
     devices: list[str]
     state: Literal["idle", "busy", "stopped"]
     seen: float
+    unusable: dict[str, str]
 
     @property
     def is_live(self) -> bool:
@@ -39,7 +40,7 @@ def list_workers(member: Member) -> list[Worker]:
 
 def read_workers(session: Session) -> list[Worker]:
     rows = session.exec(select(WorkerRow).order_by(col(WorkerRow.host), col(WorkerRow.lane), col(WorkerRow.process)))
-    return [Worker(row.host, row.lane, row.devices, _state(row), row.updated) for row in rows]
+    return [Worker(row.host, row.lane, row.devices, _state(row), row.updated, row.unusable or {}) for row in rows]
 
 
 def is_silent(updated: float) -> bool:
@@ -52,14 +53,27 @@ def live_gpus(workers: Sequence[Worker]) -> set[str]:
     return {device for worker in training for device in worker.devices if device in GPUS}
 
 
+def training_gpus(member: Member) -> set[str]:
+    """As `live_gpus`, with those of this machine if the app starts its own workers."""
+    workers, is_local = list_workers(member), member.workspace.settings.local_worker
+    startable = (worker for worker in workers if is_local and worker.host == socket.gethostname())
+    return live_gpus(workers) | {device for worker in startable for device in worker.devices if device in GPUS}
+
+
+def gpu_problems(member: Member) -> list[str]:
+    """Says of each machine's GPU that cannot be used why, as that machine's latest worker found."""
+    latest = {worker.host: worker for worker in sorted(list_workers(member), key=lambda worker: worker.seen)}
+    return [f"The GPU of {host} cannot be used: {why}" for host, one in latest.items() for why in one.unusable.values()]
+
+
 def queues_for(workspace: Workspace, lane: Lane, devices: Collection[str]) -> list[str]:
     """Those that a worker takes from, in order. One without a GPU leaves "auto" to a live worker that has one."""
     if lane == "quick":
         return [QUESTIONS, "quick"]
-    own = [device for device in GPUS if device in devices]
+    gpus = [device for device in GPUS if device in devices]
     with workspace.reading() as session:
-        takes_auto = bool(own) or not live_gpus(read_workers(session))
-    return [training_queue(device) for device in (*own, *["auto"] * takes_auto, "cpu")]
+        takes_auto = bool(gpus) or not live_gpus(read_workers(session))
+    return [training_queue(device) for device in (*gpus, *["auto"] * takes_auto, "cpu")]
 
 
 def why_waiting(workspace: Workspace, workers: Sequence[Worker], job: JobRow) -> str:

@@ -1,6 +1,6 @@
 """Asking for a chain resolver's training: on one mix of the project's corpora, or on those of experiments A to E."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from annotations.jobs.requests import submit
@@ -9,14 +9,14 @@ from annotations.people.rights import Member
 from annotations.runs.choices import Choice
 from annotations.runs.finished import Run, model_row
 from annotations.runs.training_requests import AS_USUAL, TrainingOptions, freeze, require_listed_encoder, stream_gold
-from core.corpora.mixes import EXPERIMENTS, Entry, Part, choose_mix, experiment_entries
+from core.corpora.mixes import EXPERIMENTS, Entry, Part, choose_mix
 from core.documents import SPLITS
 from core.errors import InputError
 from core.models import builtin
 from core.models.chains.config import TASK, ChainConfig
 from core.models.chains.datasets import choose_splits, require_links
-from core.models.folds.experiments import plan_runs
-from core.models.folds.plans import deal_folds
+from core.models.folds.experiments import fold_mix, plan_runs
+from core.models.folds.plans import FoldPlan, deal_folds
 from core.models.manifest import finished_run
 from core.models.names import BUILTIN, name_title
 
@@ -28,10 +28,10 @@ def mix_entries(member: Member) -> list[Entry]:
     return list(_document_ids(member))
 
 
-def check_mix(entries: Iterable[Entry]) -> None:
-    """Raises InputError if there is too little to learn from."""
+def check_mix(entries: Iterable[Entry], positive_pairs: int = 0, adapts: bool = False) -> None:
+    """Raises InputError if the train split has too little to learn from."""
     train = [entry for entry in entries if entry.split == "train"]
-    require_links(len(train), sum(entry.mentions - entry.chains for entry in train))
+    require_links(len(train), positive_pairs + sum(entry.mentions - entry.chains for entry in train), adapts)
 
 
 def start_mix(
@@ -84,30 +84,41 @@ def _start_config(member: Member, start: Choice) -> dict[str, Any]:
     return earlier["config"]
 
 
-def start_experiments(member: Member, plan: dict[str, list[Part]], config: ChainConfig) -> list[int]:
+def start_experiments(
+    member: Member, plan: dict[str, list[Part]], config: ChainConfig, repeats: FoldPlan = AS_USUAL.plan
+) -> list[int]:
     """Too little data in any of them raises an error before one is queued."""
     require_listed_encoder(member, config)
     ids = _document_ids(member)
-    snapshots = {name: _snapshot(member, ids, experiment_entries(list(ids), plan, name)) for name in plan}
-    return [
-        _submit(
-            member,
-            f"Experiment {name}: {EXPERIMENTS[name]}" + ("" if verbs else ", without verb mentions"),
-            variant,
-            snapshots[name],
-            experiment={"name": name, "snapshots": list(snapshots.values())},
-        )
-        for (name, verbs), variant in plan_runs(config).items()
-    ]
+    wanted = {entry for parts in plan.values() for split in SPLITS for entry in choose_mix(list(ids), parts, split)}
+    by_name = {document.id: document for document in stream_gold(member, document_ids=map(ids.__getitem__, wanted))}
+    documents = {entry: by_name[entry.id] for entry in ids if entry.id in by_name}
+    mixes = {name: fold_mix(documents, plan, name, repeats.folds) for name in plan}
+    for mix in mixes.values():
+        choose_splits(deal_folds(mix.documents, mix.folds, mix.rotates)[0])
+    snapshots = {name: freeze(member, mix.documents).id for name, mix in mixes.items()}
+    jobs = []
+    for (name, verbs), variant in plan_runs(config).items():
+        title = f"Experiment {name}: {EXPERIMENTS[name]}" + ("" if verbs else ", without verb mentions")
+        experiment = {"name": name, "snapshots": list(snapshots.values()), "folds": repeats.folds}
+        arguments: dict[str, Any] = {"experiment": experiment}
+        if repeats.trainings > 1:
+            title += f" ({repeats.title})"
+            arguments["plan"] = {"folds": mixes[name].folds, "seeds": repeats.seeds}
+            arguments["rotating"] = [document.id for document in filter(mixes[name].rotates, mixes[name].documents)]
+        jobs.append(_submit(member, title, variant, snapshots[name], **arguments))
+    return jobs
 
 
 def experiment_sets(runs: Iterable[Run]) -> list[dict[tuple[str, bool], Run]]:
-    """The runs that share mixes and settings, newest first, by experiment and whether verb mentions stay."""
+    """The runs that share mixes, settings and test documents, newest first, by experiment and whether verbs stay."""
     sets: dict[str, dict[tuple[str, bool], Run]] = {}
     for run in sorted(runs, key=lambda run: -run.id):
         if (experiment := run.manifest.get("experiment")) and run.metrics.get("test"):
             config = run.manifest["config"]
-            shared = repr([experiment["snapshots"], sorted((config | {"verbs": None}).items())])
+            settings = sorted((config | {"verbs": None, "folds": experiment.get("folds")}).items())
+            tested = sorted(counts["id"] for counts in run.metrics["test"]["documents"])
+            shared = repr([experiment["snapshots"], settings, tested])
             sets.setdefault(shared, {}).setdefault((experiment["name"], config["verbs"]), run)
     return list(sets.values())
 
@@ -117,11 +128,6 @@ def _document_ids(member: Member) -> dict[Entry, int]:
         Entry(d.name, d.corpus, d.genre, d.group, d.split, d.tokens, d.chains, d.mentions): d.id
         for d in chain_documents(member)
     }
-
-
-def _snapshot(member: Member, ids: Mapping[Entry, int], entries: Sequence[Entry]) -> int:
-    check_mix(entries)
-    return freeze(member, stream_gold(member, document_ids=map(ids.__getitem__, entries))).id
 
 
 def _submit(member: Member, title: str, config: ChainConfig, snapshot_id: int, **more: Any) -> int:

@@ -3,6 +3,7 @@
 from annotations.people.rights import Member
 from annotations.runs.finished import list_runs, model_row
 from core.errors import InputError
+from core.models import builtin
 from core.models.names import BUILTIN, RULES, name_title, plugin_names, resolver_names
 
 # A run's id or a resolver's name.
@@ -28,8 +29,6 @@ def check_choice(member: Member, choice: Choice | None) -> None:
 
 def builtin_notice() -> str | None:
     """Says why the rules stand in for the built-in model, if they do."""
-    from core.models import builtin
-
     problem = builtin.problem()
     return problem and rules_notice(problem)
 

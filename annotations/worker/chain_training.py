@@ -1,5 +1,6 @@
 """The job that trains a chain resolver."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,15 +8,14 @@ from annotations.knowledge import read_cutoff
 from annotations.people.rights import Member
 from annotations.runs.choices import Choice
 from annotations.runs.finished import is_builtin, model_row
-from annotations.worker.adding import add_shared as add_model  # noqa: F401
 from annotations.worker.claims import Claim
 from annotations.worker.mining import fold_knowledge, project_knowledge
 from annotations.worker.snapshot_jobs import read_snapshot
 from annotations.worker.training_jobs import TrainingJob
+from core.models import builtin
 from core.models.chains.config import ChainConfig
 from core.models.chains.training import check_requirements, train
 from core.models.folds.plans import FoldPlan
-from core.models.loading import builtin_folder
 
 
 def train_run(
@@ -25,7 +25,9 @@ def train_run(
     start: Choice | None = None,
     experiment: dict[str, Any] | None = None,
     plan: dict[str, Any] | None = None,
+    rotating: list[str] | None = None,
 ) -> str:
+    """With folds, only the documents named in `rotating` are tested, if that is given."""
     member, settings = claim.member, ChainConfig.from_record(config)
     claim.report("Getting the encoder")
     earlier = None if start is None else _start_folder(member, start)
@@ -35,9 +37,11 @@ def train_run(
     known = project_knowledge(claim, cutoff, domains)
     job = TrainingJob(claim, snapshot_id, items, settings, known, {"experiment": experiment} if experiment else {})
     if plan:
-        labelled = [item.document for item in items]
+        items = [item for item in items if settings.adapt or item.document.chains is not None]
+        job, labelled = replace(job, items=items), [item.document for item in items]
         knowledge = fold_knowledge(claim, cutoff, labelled, domains) if settings.knowledge else None
-        return job.measure(FoldPlan(**plan), knowledge, start=earlier)
+        tested = set(rotating or (document.id for document in labelled))
+        return job.measure(FoldPlan(**plan), knowledge, start=earlier, rotates=lambda document: document.id in tested)
     return job.train_once(
         lambda documents, parses, folder, report, record: train(
             documents, parses, settings, folder, earlier, report, record, known
@@ -51,4 +55,4 @@ def _start_folder(member: Member, start: Choice) -> Path:
             run = model_row(session, member, start)
         if not is_builtin(run.manifest):
             return member.workspace.artefacts.fetch(run.artefact)
-    return builtin_folder()
+    return builtin.folder()

@@ -21,12 +21,13 @@ from annotations.worker.claims import Claim, claim, recover
 from annotations.worker.presence import present
 from core.errors import CancelledError, CorefdeskError
 from core.formats.io.decoding import storable
-from core.models.devices import available_devices
+from core.models.devices import available_devices, release_memory, unusable_devices
 
 _log = logging.getLogger(__name__)
 _busy = threading.Event()
 _LOOK_SECONDS = 0.25
 _RETRY_SECONDS = 1
+_GPU_IDLE_SECONDS = 60
 _FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full")
 
 # Each takes the claim and the job's arguments, returns a sentence on what it did, and is safe to run again.
@@ -38,9 +39,9 @@ _JOBS = {
     "knowledge_base": "mining.read_knowledge_base",
     "train": "pair_training.train_run",
     "train_chains": "chain_training.train_run",
-    "add_model": "chain_training.add_model",
+    "add_model": "adding.add_shared",
     "predict": "predicting.predict_document",
-    "suggest": "predicting.suggest",
+    "suggest": "suggesting.suggest_ahead",
     "score": "suggesting.score_documents",
     "adapt": "adapting.adapt",
     "copy_run": "adding.add_copy",
@@ -58,12 +59,16 @@ _JOBS = {
 def work(workspace: Workspace, lane: Lane, idle_seconds: float | None = None) -> None:
     """Runs for ever, or until there has been nothing to do for `idle_seconds`."""
     last_needed = time.monotonic()
-    with present(workspace, lane, available_devices(), _busy):
+    last_job: float | None = None
+    with present(workspace, lane, available_devices(), _busy, unusable_devices()):
         while idle_seconds is None or time.monotonic() - last_needed <= idle_seconds:
             try:
                 if do_next(workspace, lane):
-                    last_needed = time.monotonic()
+                    last_needed = last_job = time.monotonic()
                     continue
+                if last_job is not None and time.monotonic() - last_job > _GPU_IDLE_SECONDS:
+                    last_job = None
+                    _free_gpu()
                 if recover(workspace, lane):
                     last_needed = time.monotonic()
             except (StorageError, StoreError) as error:
@@ -81,6 +86,8 @@ def do_next(workspace: Workspace, lane: Lane) -> bool:
             _do(workspace, job_id, partial(_answer_question, workspace) if lane == "quick" else None)
         finally:
             _busy.clear()
+        if lane == "training":
+            _free_gpu()
     return job_id is not None
 
 
@@ -90,6 +97,15 @@ def leave_a_core() -> None:
     torch.set_num_threads(max(1, min(torch.get_num_threads(), cores - 1)))
     if hasattr(os, "nice"):
         os.nice(5)
+
+
+def _free_gpu() -> None:
+    """Leaves the card to others. On a CPU, models stay loaded for the next question."""
+    if available_devices() != ["cpu"]:
+        from annotations.worker.models import warm_model
+
+        warm_model.cache_clear()
+        release_memory()
 
 
 def _answer_question(workspace: Workspace) -> None:

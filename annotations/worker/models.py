@@ -39,11 +39,11 @@ def project_model(member: Member, choice: Choice | None) -> ProjectModel:
         source = choice or (RULES if notice else BUILTIN)
         title = name_title(source)
     try:
-        model = _warm(source)
+        model = warm_model(source)
     except SetupError as error:
         if choice is not None:
             raise
-        model, title, notice = _warm(RULES), name_title(RULES), rules_notice(str(error))
+        model, title, notice = warm_model(RULES), name_title(RULES), rules_notice(str(error))
     return ProjectModel(model.knowing(curated_knowledge(member)), title, notice)
 
 
@@ -55,7 +55,8 @@ def curated_knowledge(member: Member) -> Knowledge:
 
 
 @lru_cache(maxsize=3)
-def _warm(source: str | Path) -> Model:
+def warm_model(source: str | Path) -> Model:
+    """Loads the resolver of that name, or the run in that folder, unless it is still in memory."""
     return load_named(source) if isinstance(source, str) else load_folder(source)
 
 

@@ -39,15 +39,17 @@ def repeating(write: Callable[[], object], seconds: float) -> Iterator[None]:
 
 
 @contextmanager
-def present(workspace: Workspace, lane: Lane, devices: list[str], busy: threading.Event) -> Iterator[None]:
-    own: dict[str, Any] = {"host": socket.gethostname(), "lane": lane, "process": os.getpid(), "devices": devices}
+def present(
+    workspace: Workspace, lane: Lane, devices: list[str], busy: threading.Event, unusable: dict[str, str] | None = None
+) -> Iterator[None]:
+    worker: dict[str, Any] = {"host": socket.gethostname(), "lane": lane, "process": os.getpid(), "devices": devices}
 
     def report(age: float = 0) -> None:
         now, updated = time.time(), col(WorkerRow.updated)
-        replaced = and_(WorkerRow.host == own["host"], WorkerRow.lane == lane, updated < now - SILENCE_SECONDS)
+        replaced = and_(WorkerRow.host == worker["host"], WorkerRow.lane == lane, updated < now - SILENCE_SECONDS)
         with suppress(StorageError), workspace.writing() as session:
             session.exec(delete(WorkerRow).where(replaced | (updated < now - _REMEMBERED_SECONDS)))
-            session.merge(WorkerRow(**own, is_busy=busy.is_set(), updated=now - age))
+            session.merge(WorkerRow(**worker, unusable=unusable, is_busy=busy.is_set(), updated=now - age))
 
     report()
     try:

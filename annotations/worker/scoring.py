@@ -22,8 +22,8 @@ from annotations.worker.results import Recorder, begin_run, finish_run
 from annotations.worker.snapshot_jobs import scope_of, snapshot_documents
 from core.corpora.splits import leak_groups
 from core.documents import SPLITS, Document
+from core.models import builtin
 from core.models.contract import Model, Parsed
-from core.models.loading import builtin_folder
 from core.models.manifest import HELD_OUT, finished_run
 from core.models.names import BUILTIN
 from core.models.pairs.datasets import split_examples
@@ -99,7 +99,7 @@ def pair_scores(recorder: Recorder, manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def _baseline_manifest() -> dict[str, Any]:
-    manifest = without_documents(finished_run(builtin_folder()).to_record())
+    manifest = without_documents(finished_run(builtin.folder()).to_record())
     return manifest | {"builtin": True, "metrics": {"notes": [_BASELINE_NOTE], "dev": None, "test": None}}
 
 

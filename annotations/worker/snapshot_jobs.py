@@ -1,6 +1,6 @@
 """What the training jobs share: reading a snapshot, and reporting on the way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from annotations.documents.stored import named_ids, stored_parse
@@ -30,7 +30,11 @@ def snapshot_documents(member: Member, snapshot_id: int) -> list[Document]:
 
 
 def read_snapshot(member: Member, snapshot_id: int) -> list[Item]:
-    documents = snapshot_documents(member, snapshot_id)
+    return with_parses(member, snapshot_documents(member, snapshot_id))
+
+
+def with_parses(member: Member, wanted: Iterable[Document]) -> list[Item]:
+    documents = list(wanted)
     with member.reading("adjudicator") as session:
         ids = named_ids(session, member.project_id, (document.id for document in documents))
         return [Item(ids[one.id], one, stored_parse(session, ids[one.id], one)) for one in documents]

@@ -77,8 +77,10 @@ class TrainingJob:
             shutil.rmtree(draft / "folds")
             artefacts.publish(run.artefact)
         manifest = read_manifest(artefacts.fetch(run.artefact))
-        finish_run(member, run, manifest | self.extra, self._gold(SPLITS if plan.folds else HELD_OUT))
-        return f"Measured with {plan.title}. {score_sentence(manifest['metrics'])}"
+        # Experiment A needs no folds, as it learns from none of the documents that the others rotate.
+        manifest["metrics"]["folds"] = folds = self.extra.get("experiment", {}).get("folds", plan.folds)
+        finish_run(member, run, manifest | self.extra, self._gold(SPLITS if folds else HELD_OUT))
+        return f"Measured. {score_sentence(manifest['metrics'])}"
 
     @property
     def _data(self) -> tuple[list[Document], list[Parse]]:

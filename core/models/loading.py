@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.knowledge.lookup import Knowledge
+from core.models import builtin
 from core.models.chains.pair_answers import ChainAnswers
 from core.models.contract import Model
 from core.models.manifest import finished_run
@@ -29,7 +30,7 @@ def load_named(name: str, device: str = "auto") -> Model:
     if name == RULES:
         return RuleModel()
     if name == BUILTIN:
-        return load_folder(builtin_folder(), device)
+        return load_folder(builtin.folder(), device)
     return ChainAnswers(load_plugin(name))
 
 
@@ -58,16 +59,10 @@ def run_folder(source: Source) -> Path:
         return Path(source or "")
     if name != BUILTIN:
         raise InputError(f"{name_title(name).capitalize()} has no weights. Name a run's folder, or {BUILTIN}.")
-    return builtin_folder()
+    return builtin.folder()
 
 
 def model_title(source: Source) -> str:
     """As it stands in a sentence."""
     name = name_of(source)
     return name_title(name) if name else f"the run in {source}"
-
-
-def builtin_folder() -> Path:
-    from core.models import builtin
-
-    return builtin.folder()

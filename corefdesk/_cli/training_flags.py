@@ -24,11 +24,13 @@ if TYPE_CHECKING:
 
 OutputFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write. Give it again to resume.")]
 PresetFlag = Annotated[
-    str, typer.Option(metavar="NAME", help="The settings to start from: default, quick, large or paper.")
+    str,
+    typer.Option(
+        metavar="NAME", help="The settings to start from: default, quick, gpu, large, paper or, for chains, adapt."
+    ),
 ]
 
 _OWN_FLAGS = ("encoder", "epochs", "seed", "device", "per_domain", "split")
-_CUTOFF_TYPES = {"top_k": (int, type(None)), "min_count": (int,), "threshold": (int, float)}
 
 
 def _flag(metavar: str, help: str) -> Any:
@@ -98,8 +100,6 @@ def _overridden(chosen: dict[str, Any], flags: RunFlags, cutoff: dict[str, Any])
         if not equals:
             raise InputError(f"--set {setting} needs a name and a value, as in --set batch_size=8.")
         value = text if isinstance(chosen.get(name), str) else _literal(text)
-        if name in cutoff and type(value) not in _CUTOFF_TYPES[name]:
-            raise InputError(f"--set {setting} needs a number, as in --set {name}=5.")
         (cutoff if name in cutoff else chosen)[name] = value
     return chosen | {name: value for name in _OWN_FLAGS if (value := getattr(flags, name, None)) is not None}
 

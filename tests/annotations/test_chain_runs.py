@@ -17,8 +17,8 @@ from annotations.runs.finished import comparable_runs, delete_run, list_runs
 from annotations.worker import claims
 from core.corpora.mixes import Part, plan_experiments
 from core.errors import InputError, NotAllowedError
+from core.evaluation.papers.twitter_tables import twitter_records, twitter_tables
 from core.models.chains.config import ChainConfig
-from core.models.chains.experiments import results_table
 from tests.core.models.samples import of_genres, reviews, threads, write_small_encoder
 from tests.projects import add_documents, finish_jobs, new_project, open_workspace, take
 
@@ -94,8 +94,14 @@ def test_one_action_queues_a_to_e_once_and_they_make_one_table(admin, config):
     finish_jobs(admin, "train_chains")
     (runs,) = chain_requests.experiment_sets(list_runs(admin))
     assert [runs[name, True].metrics["train"]["documents"] for name in "ABC"] == [4, 12, 16]
-    rows = results_table({key: run.metrics for key, run in runs.items()})
-    assert [(row.experiment, len(row.variants)) for row in rows[-4:]] == [("A", 2), ("B", 2), ("C", 2), ("E", 1)]
+    variants = {"all", "without_participants", "without_verbs"}
+    rows = twitter_records(twitter_tables({key: run.metrics for key, run in runs.items()}))
+    assert [(row["experiment"], len(variants & row.keys())) for row in rows[-4:]] == [
+        ("A", 2),
+        ("B", 2),
+        ("C", 2),
+        ("E", 1),
+    ]
 
 
 def test_a_shared_model_gives_any_project_suggestions_and_outlives_it(admin, monkeypatch):
@@ -103,7 +109,7 @@ def test_a_shared_model_gives_any_project_suggestions_and_outlives_it(admin, mon
     other = new_project(admin.workspace, [RAW, *threads(0, 0, 1)], "Other")
     (model,) = shared_models.models_on_offer(other)
     with monkeypatch.context() as patch:
-        patch.setattr(claims.Claim, "report", lambda _, message, *more: 1 / ("Storing" not in message))
+        patch.setattr(claims.Claim, "report", lambda _, message, *more: 1 / ("Scored" not in message))
         shared_models.add_to_project(other, model.id)
         assert finish_jobs(other, "add_model").state == "failed"
     shared_models.add_to_project(other, model.id)

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Double
 from sqlmodel import Field, SQLModel
 
-from annotations.storage.tables.columns import Numbered, json_column, now, one_of, part_of
+from annotations.storage.tables.columns import FRESH_IDS, Numbered, json_column, now, one_of, part_of
 
 
 class JobRow(Numbered, table=True):
@@ -16,7 +16,7 @@ class JobRow(Numbered, table=True):
     """
 
     __tablename__ = "job"
-    __table_args__ = (one_of("state", "queued", "running", "done", "failed", "cancelled"),)
+    __table_args__ = (one_of("state", "queued", "running", "done", "failed", "cancelled"), FRESH_IDS)
     project_id: int = part_of("project", index=True)
     account_id: int = part_of("account")
     kind: str
@@ -35,12 +35,16 @@ class JobRow(Numbered, table=True):
 
 
 class WorkerRow(SQLModel, table=True):
-    """A worker's process and the devices that it found, for a web process that never loads torch."""
+    """A worker's process and the devices that it found, for a web process that never loads torch.
+
+    `unusable` gives the reason for each GPU that is there and that torch cannot use.
+    """
 
     __tablename__ = "worker"
     host: str = Field(primary_key=True)
     lane: str = Field(default="", primary_key=True)
     process: int = Field(default=0, primary_key=True)
     devices: list[str] = json_column()
+    unusable: dict[str, str] | None = json_column(default=None)
     is_busy: bool = False
     updated: float = now()

@@ -82,7 +82,7 @@ class RunDocumentRow(SQLModel, table=True):
 
 
 class ResolutionRow(SQLModel, table=True):
-    """A run's answer for one document. `choices` has each mention's antecedents with their scores."""
+    """A chain run's answer for one document. `choices` has each mention's antecedents with their scores."""
 
     __tablename__ = "resolution"
     run_id: int = part_of("run", primary_key=True)

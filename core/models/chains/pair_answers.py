@@ -29,13 +29,9 @@ class ChainAnswers:
         self, parsed: Iterable[Parsed], *, explain: bool = False, from_asked: bool = False, states: bool = False
     ) -> Iterator[Resolved]:
         parsed, to_resolve = tee(parsed)
-        for (document, parse), resolved in zip(parsed, self._find(to_resolve, states), strict=True):
+        results = self.finder.resolve_many(to_resolve, self.knowledge, states)
+        for (document, parse), resolved in zip(parsed, results, strict=True):
             yield resolved._replace(answers=tuple(answer_pairs(resolved, parse, document.pairs, explain)))
-
-    def _find(self, parsed: Iterable[Parsed], states: bool) -> Iterator[Resolved]:
-        if "knowledge" in self.finder.resolve_many.__code__.co_varnames:
-            return self.finder.resolve_many(parsed, self.knowledge, states)
-        return self.finder.resolve_many(parsed)
 
     def knowing(self, knowledge: Knowledge) -> "ChainAnswers":
         return replace(self, knowledge=knowledge)

@@ -43,6 +43,11 @@ PRESETS = {
             encoder=MINILM, frozen_epochs=2, epochs=3, tuned_layers=4, phrase_layers=2, learning_rate=3e-4, dropout=0.1
         ),
     ),
+    "gpu": Preset(
+        "GPU",
+        "The default model in batches of 16 documents, with as many steps of fine-tuning. For a GPU.",
+        PairConfig(batch_size=16, frozen_epochs=24, epochs=8),
+    ),
     "large": Preset(
         "Large",
         "RoBERTa-large: more accurate and four times as slow. For a GPU.",

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -56,7 +57,10 @@ class NeuralScorer(nn.Module):
 
     def save(self, folder: Path) -> None:
         save_tensors(folder / _WEIGHTS, self.network.state_dict())
-        self.encoder.save(folder / _ENCODER, tuned=self._frozen_encoder is None)
+        if isinstance(self.encoder, Encoder):
+            self.encoder.save(folder / _ENCODER, tuned=self._frozen_encoder is None)
+        else:
+            self.encoder.save(folder / _ENCODER)
 
     def knowing(self, knowledge: Knowledge) -> "NeuralScorer":
         """Shares the weights. The affective vectors must be the same."""
@@ -68,7 +72,10 @@ class NeuralScorer(nn.Module):
         return self.builder.build(example, self.encoder.cut(example.parse))
 
     def encode(self, batch: Batch) -> Encoded:
-        states, attention = self.encoder.read_padded([passage.ids for passage in batch.passages])
+        sequences = [passage.ids for passage in batch.passages]
+        if isinstance(self.encoder, WordVectors):
+            return Encoded(self.encoder.table[list(chain.from_iterable(sequences))], None)
+        states, attention = self.encoder.read_padded(sequences)
         return Encoded(batch.pieces.flatten(states), link_features(attention, batch) if attention else None)
 
     def encode_each(self, passages: Sequence[Inputs]) -> list[Encoded]:
