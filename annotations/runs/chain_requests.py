@@ -92,7 +92,7 @@ def start_experiments(
     ids = _document_ids(member)
     wanted = {entry for parts in plan.values() for split in SPLITS for entry in choose_mix(list(ids), parts, split)}
     by_name = {document.id: document for document in stream_gold(member, document_ids=map(ids.__getitem__, wanted))}
-    documents = {entry: by_name[entry.id] for entry in ids if entry.id in by_name}
+    documents = {entry: by_name[entry.name] for entry in ids if entry.name in by_name}
     mixes = {name: fold_mix(documents, plan, name, repeats.folds) for name in plan}
     for mix in mixes.values():
         choose_splits(deal_folds(mix.documents, mix.folds, mix.rotates)[0])

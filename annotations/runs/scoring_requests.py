@@ -2,11 +2,11 @@
 
 from sqlmodel import select
 
-from annotations.jobs.requests import submit
+from annotations.jobs.requests import Job, find_job, submit
 from annotations.labelling.gold_counts import split_sizes
 from annotations.people.rights import Member
 from annotations.runs.choices import builtin_notice
-from annotations.runs.finished import list_runs, run_row
+from annotations.runs.finished import Run, list_runs, run_row
 from annotations.storage.tables.jobs import JobRow
 
 BASELINE, AGAIN = "baseline", "score_run"
@@ -34,3 +34,12 @@ def score_again(member: Member, run_id: int) -> int:
     with member.reading("adjudicator") as session:
         run_row(session, member, run_id)
     return submit(member, "adjudicator", AGAIN, f"Score run {run_id} again", run_id=run_id)
+
+
+def scoring_job(member: Member, run: Run) -> Job | None:
+    """Gives the latest request to score the run again."""
+    ours = select(JobRow.id, JobRow.arguments).filter_by(project_id=member.project_id, kind=AGAIN)
+    with member.reading("adjudicator") as session:
+        job_id = max((key for key, arguments in session.exec(ours) if arguments.get("run_id") == run.id), default=None)
+    stored = None if job_id is None else find_job(member, job_id)
+    return stored[0] if stored else None

@@ -7,10 +7,15 @@ from typing import Any
 import streamlit as st
 
 from annotations.people.rights import Member
+from annotations.runs import scoring_requests
+from annotations.runs.choices import builtin_notice
 from annotations.runs.finished import Run, delete_run, list_runs
+from annotations.runs.gold_marks import is_stale
 from annotations.runs.shared_models import add_to_project, models_on_offer
 from core.models.chains.measuring import SCORE_COLUMNS, score_rows
 from webapp.components import charts
+from webapp.components.buttons import button
+from webapp.components.jobs import show_jobs
 from webapp.components.text import action, moment, notice, quiet, score, table
 from webapp.navigation import empty_state, link
 
@@ -23,6 +28,47 @@ def choose_run(member: Member) -> Run | None:
         return None
     index = next((n for n, key in enumerate(runs) if str(key) == st.query_params.get("run")), 0)
     return runs[st.selectbox("Run", runs, index, lambda key: runs[key].title)]
+
+
+def scored_runs(member: Member) -> list[Run]:
+    """Lists the runs. Once there is gold it has the built-in model scored too, and shows how that is going."""
+    scoring_requests.ensure_baseline(member)
+    runs = list_runs(member)
+    if not any(run.is_builtin for run in runs):
+        if not runs and (problem := builtin_notice()):
+            notice(problem, "warning")
+        if not show_jobs(member, [scoring_requests.BASELINE], successes=False) and scoring_requests.lacks_baseline(
+            member
+        ):
+            button("Score the built-in model", partial(scoring_requests.start_baseline, member))
+    return runs
+
+
+def show_staleness(member: Member, run: Run) -> None:
+    """If gold has changed since the run was scored, says so and offers to score it again."""
+    if not is_stale(member, run):
+        return
+    notice(
+        f"Gold has changed since run {run.id} was scored, on {moment(run.scored)}. These are the old scores.", "warning"
+    )
+    job = scoring_requests.scoring_job(member, run)
+    again = partial(scoring_requests.score_again, member, run.id)
+    button(
+        "Score it again", again, f"score-{run.id}", disabled=bool(job and job.is_active), help="No training is needed."
+    )
+    if job and job.is_active:
+        _watch(member, run)
+    elif job and job.state == "failed":
+        notice(job.message, "error")
+
+
+@st.fragment(run_every=1)
+def _watch(member: Member, run: Run) -> None:
+    job = scoring_requests.scoring_job(member, run)
+    if job is None or not job.is_active:
+        st.rerun()
+    st.progress(min(job.fraction or 0.0, 1.0))
+    quiet(job.message)
 
 
 def show_runs(member: Member, finished: Iterable[Run]) -> None:

@@ -85,7 +85,7 @@ def split_examples(documents: Sequence[Document], parses: Iterable[Parse], split
     for document, parse in zip(documents, parses, strict=True):
         by_split: defaultdict[Split, list[Pair]] = defaultdict(list)
         for pair in labelled_pairs(document, parse) if parse.tokens else ():
-            by_split[_pair_split(document, pair) if split_kind == "paper" else document.split or "train"].append(pair)
+            by_split[pair_split(document, pair) if split_kind == "paper" else document.split or "train"].append(pair)
         for split, pairs in by_split.items():
             examples[split].append(Example(document, parse, pairs))
     return examples
@@ -126,7 +126,7 @@ def data_hash(examples: Examples) -> str:
     return digest.hexdigest()[:16]
 
 
-def _pair_split(document: Document, pair: Pair) -> Split:
+def pair_split(document: Document, pair: Pair) -> Split:
     tenth = int(hashlib.sha256(json.dumps([document.text, pair.spans]).encode()).hexdigest(), 16) % 10
     return "train" if tenth < 8 else "dev" if tenth == 8 else "test"
 
