@@ -96,7 +96,7 @@ def test_one_action_queues_a_to_e_once_and_they_make_one_table(admin, config):
     assert [runs[name, True].metrics["train"]["documents"] for name in "ABC"] == [4, 12, 16]
     variants = {"all", "without_participants", "without_verbs"}
     rows = twitter_records(twitter_tables({key: run.metrics for key, run in runs.items()}))
-    assert [(row["experiment"], len(variants & row.keys())) for row in rows[-4:]] == [
+    assert [(row["experiment"], len(variants & row.keys())) for row in rows if row["metric"] == rows[-1]["metric"]] == [
         ("A", 2),
         ("B", 2),
         ("C", 2),
