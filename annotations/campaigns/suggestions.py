@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, exists, or_, select
+from sqlmodel import Session, col, exists, or_, select, update
 
 from annotations.campaigns.adaptations import is_due, version_in_use
 from annotations.campaigns.campaign import Campaign, campaign_of, read_campaign
@@ -75,6 +75,14 @@ def refresh_suggestions(member: Member) -> None:
         submit(member, "admin", "suggest", "Prepare the next documents")
     if campaign.order == "uncertainty":
         submit(member, "admin", "score", "Order the queue by the model's doubt")
+
+
+def renew_suggestions(member: Member) -> None:
+    """Call when the model would now answer otherwise, as after a change of knowledge. What was shown stays."""
+    theirs = select(DocumentRow.id).where(DocumentRow.id == SuggestedRow.document_id, in_project(member.project_id))
+    with member.writing("adjudicator") as session:
+        session.connection().execute(update(SuggestedRow).where(theirs.exists(), ~_WAS_SHOWN).values(edition=""))
+    keep_ahead(member)
 
 
 def keep_ahead(member: Member, document_id: int | None = None) -> None:
