@@ -3,10 +3,11 @@
 import math
 import time
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, literal
 from sqlmodel import Session, case, col, exists, func, or_, select
 
 from annotations.campaigns.campaign import WANTED, campaign_of
@@ -19,9 +20,9 @@ from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.labels import JudgementRow, SummaryRow
 from annotations.storage.tables.people import AccountRow
 
-_PACE_SAMPLE = 500
-# A longer gap between two labels is a break, not work.
-_BREAK_SECONDS = 120
+_PACE_SAMPLE, _DOCUMENT_SAMPLE = 500, 50
+# A longer gap between two labels, or two finished documents, is a break, not work.
+_BREAK_SECONDS, _DOCUMENT_BREAK_SECONDS = 120, 1800
 _OPEN_AND_FINISHED = (col(DocumentRow.is_open), col(AssignmentRow.finished))
 
 _LARGE, _STALE_SECONDS = 2000, 30
@@ -53,12 +54,16 @@ class ProjectProgress:
 
 @dataclass(frozen=True)
 class PersonProgress:
-    """`pace` is pairs per minute of work, over the latest labels. `minutes_left` assumes that the work is shared."""
+    """`pace` is pairs per minute of work, and `document_pace` documents with complete chains per hour.
+
+    `minutes_left` assumes that the work is shared.
+    """
 
     name: str
     documents: int
     pairs: int
     pace: float | None
+    document_pace: float | None
     minutes_left: float | None
 
 
@@ -121,27 +126,31 @@ def own_progress(member: Member) -> PersonProgress:
 
 def _progress(member: Member, is_own: bool) -> list[PersonProgress]:
     """Of those who have been handed a document or have labelled one."""
-    work = read_tallies(member, "work")["work"]
-    handed = select(BookmarkRow.account_id).where(BookmarkRow.project_id == member.project_id, BookmarkRow.served > 0)
+    work, project_id = read_tallies(member, "work")["work"], member.project_id
+    handed = select(BookmarkRow.account_id).where(BookmarkRow.project_id == project_id, BookmarkRow.served > 0)
     begun = or_(col(AccountRow.id).in_(handed), col(AccountRow.name).in_({name for name, _ in work}))
     with member.reading("annotator") as session:
         people = dict(
             session.exec(select(AccountRow.id, AccountRow.name).where(begun).order_by(AccountRow.name_key)).all()
         )
         shown = {member.person.id: member.person.name} if is_own else people
-        left = _pairs_left(session, member.project_id, people.keys() | shown.keys())
-        paces = {key: _pace(session, member.project_id, key) for key in shown}
-    return [
-        PersonProgress(
-            name, work[name, "documents"], work[name, "pairs"], pace := paces[key], pace and left[key] / pace
+        sharing = people.keys() | shown.keys()
+        left = cache(
+            lambda by_pair: _left(session, project_id, sharing, col(SummaryRow.pairs) if by_pair else literal(1))
         )
-        for key, name in shown.items()
-    ]
+        rows = []
+        for key, name in shown.items():
+            pace, document_pace = _pace(session, project_id, key), _document_pace(session, project_id, key)
+            minutes = left(True)[key] / pace if pace else document_pace and 60 * left(False)[key] / document_pace
+            rows.append(
+                PersonProgress(name, work[name, "documents"], work[name, "pairs"], pace, document_pace, minutes)
+            )
+    return rows
 
 
-def _pairs_left(session: Session, project_id: int, people: set[int]) -> dict[int, int]:
-    """An equal share of the answers still wanted, but no more than the pairs that each could still be given."""
-    size, overlap = col(SummaryRow.pairs), campaign_of(session, project_id).overlap_values
+def _left(session: Session, project_id: int, people: set[int], size: Any) -> dict[int, int]:
+    """An equal share of the work still wanted, but no more than each could still be given. `size` is a document's."""
+    overlap = campaign_of(session, project_id).overlap_values
 
     def over_documents(*columns: Any) -> Any:
         sized = (
@@ -168,3 +177,12 @@ def _pace(session: Session, project_id: int, account_id: int) -> float | None:
     worked = [(seconds, pair_id) for seconds, pair_id in steps if 0 <= seconds < _BREAK_SECONDS]
     seconds, pairs = sum(seconds for seconds, _ in worked), sum(pair_id is not None for _, pair_id in worked)
     return 60 * pairs / seconds if pairs >= 5 and seconds >= 1 else None
+
+
+def _document_pace(session: Session, project_id: int, account_id: int) -> float | None:
+    completed = col(AssignmentRow.completed)
+    theirs = select(completed).join(DocumentRow).where(in_project(project_id), AssignmentRow.account_id == account_id)
+    times = session.exec(theirs.where(completed.is_not(None)).order_by(completed.desc()).limit(_DOCUMENT_SAMPLE)).all()
+    worked = [later - earlier for later, earlier in pairwise(filter(None, times))]
+    worked = [seconds for seconds in worked if seconds < _DOCUMENT_BREAK_SECONDS]
+    return 3600 * len(worked) / sum(worked) if len(worked) >= 2 and sum(worked) >= 1 else None

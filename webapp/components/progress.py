@@ -1,6 +1,6 @@
 """Each annotator's progress, pace and time left."""
 
-from annotations.campaigns.progress import everyones_progress, own_progress
+from annotations.campaigns.progress import PersonProgress, everyones_progress, own_progress
 from annotations.people.rights import Member
 from webapp.components.text import table
 
@@ -10,18 +10,24 @@ def show_people(member: Member) -> None:
     people = everyones_progress(member) if member.can("adjudicator") else [own_progress(member)]
     if people:
         table(
-            ["Annotator", "Documents", "Pairs", "Pairs a minute", "Time left"],
+            ["Annotator", "Documents", "Pairs", "Pace", "Time left"],
             [
                 (
                     p.name,
                     f"{p.documents:,}",
                     f"{p.pairs:,}",
-                    f"{p.pace:.0f}" if p.pace else "–",
+                    _pace(p),
                     _duration(p.minutes_left),
                 )
                 for p in people
             ],
         )
+
+
+def _pace(person: PersonProgress) -> str:
+    if person.pace:
+        return f"{person.pace:.0f} pairs a minute"
+    return f"{person.document_pace:,.0f} documents an hour" if person.document_pace else "–"
 
 
 def _duration(minutes: float | None) -> str:
