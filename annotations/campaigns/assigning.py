@@ -120,7 +120,9 @@ def _give(member: Member, role: Role, ids: Collection[int], names: Collection[st
             rows = session.exec(select(AssignmentRow).where(col(AssignmentRow.document_id).in_(batch)))
             known = {(row.document_id, row.account_id): row for row in rows}
             for document_id, person in ((document_id, person) for document_id in batch for person in people):
-                row = known.get((document_id, person)) or AssignmentRow(document_id=document_id, account_id=person)
+                row = known.get((document_id, person)) or AssignmentRow(
+                    document_id=document_id, account_id=person, expires=0
+                )
                 if not row.finished and not row.given:
                     row.given, row.skipped, row.looking, row.expires = True, False, False, NEVER
                     session.add(row)

@@ -115,7 +115,7 @@ class Campaign(BaseModel):
 
 
 # The changes that give a new project the settings of one from format 1.
-FORMAT_1 = Campaign().model_dump(include=set(NEW_PROJECT))
+FORMAT_1 = Campaign.model_validate({}).model_dump(include=set(NEW_PROJECT))
 
 
 def campaign_of(session: Session, project_id: int) -> Campaign:
@@ -154,7 +154,7 @@ def change_campaign(member: Member, **changes: Any) -> Campaign:
     return campaign
 
 
-def _guidelines(campaign: Campaign) -> dict[str, str]:
+def _guidelines(campaign: Campaign) -> dict[str, Any]:
     return {"reviews": campaign.review_guidelines, "threads": campaign.thread_guidelines}
 
 

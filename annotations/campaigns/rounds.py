@@ -196,6 +196,6 @@ def _overlapping(session: Session, ids: list[int], overlap: float) -> set[int]:
     """Exactly that share, and at least one document if it is not 0."""
     drawn = select(DocumentRow.draw, DocumentRow.id)
     draws = sorted(
-        tuple(row) for batch in batches(ids) for row in session.exec(drawn.where(col(DocumentRow.id).in_(batch)))
+        (draw, key) for batch in batches(ids) for draw, key in session.exec(drawn.where(col(DocumentRow.id).in_(batch)))
     )
     return {key for _, key in draws[: max(1, round(overlap * len(ids))) if overlap else 0]}

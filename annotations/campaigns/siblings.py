@@ -1,5 +1,6 @@
 """Threads of one conversation that begin with the same posts. Offsets inside those posts are the same in each."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sqlmodel import Session, col, select
@@ -33,7 +34,7 @@ def shared_beginnings(session: Session, project_id: int, document_id: int, perso
     return sorted((sibling for sibling in siblings if sibling.end), key=lambda sibling: -sibling.end)
 
 
-def _shared_end(first: dict[str, Any], second: dict[str, Any]) -> int:
+def _shared_end(first: Mapping[str, Any], second: Mapping[str, Any]) -> int:
     """Of two native records."""
     end = 0
     for turn, other in zip(first.get("turns", ()), second.get("turns", ()), strict=False):

@@ -12,14 +12,12 @@ from annotations.people.rights import Member
 from annotations.runs.finished import run_row
 from annotations.runs.training_requests import SNAPSHOT_FILE
 from annotations.worker.claims import Claim
-from annotations.worker.models import curated_knowledge, project_model
+from annotations.worker.models import curated_knowledge, project_model, warm_model
 from core.documents import Document
-from core.errors import SetupError
 from core.formats.reading import read_documents
 from core.labels.links import predicted_chains
 from core.models.chains.pair_answers import answer_pairs
 from core.models.contract import Model, Parsed
-from core.models.loading import load_folder
 from core.models.names import BUILTIN, RULES, name_title
 from core.predictions import Prediction, Resolved
 
@@ -55,7 +53,7 @@ def campaign_suggester(claim: Claim) -> Suggester:
     if run is not None and run.config is None:
         return Suggester(*asked, campaign.source, title, imported=_imported(artefacts.fetch(run.artefact)))
     if adapted is not None and adapted.artefact and adapted.version:
-        model = _warm(artefacts.fetch(adapted.artefact)).knowing(curated_knowledge(member))
+        model = warm_model(artefacts.fetch(adapted.artefact)).knowing(curated_knowledge(member))
         return Suggester(
             *asked, campaign.source, f"{title}, adapted version {adapted.version}", model, None, adapted.version
         )
@@ -63,9 +61,8 @@ def campaign_suggester(claim: Claim) -> Suggester:
         return Suggester(
             *asked, campaign.source, title, project_model(member, run.id if run else campaign.resolver).model
         )
-    model, notice = _builtin_or_rules(member)
-    source = RULES if notice else BUILTIN
-    return Suggester(*asked, source, name_title(source), model, notice=notice)
+    model, title, notice = project_model(member, None)
+    return Suggester(*asked, RULES if notice else BUILTIN, title, model, notice=notice or "")
 
 
 def proposing_model(member: Member, suggester: Suggester) -> Model | None:
@@ -74,18 +71,8 @@ def proposing_model(member: Member, suggester: Suggester) -> Model | None:
         return None
     if suggester.source == BUILTIN:
         return suggester.model
-    model, notice = _builtin_or_rules(member)
+    model, _, notice = project_model(member, None)
     return None if notice else model
-
-
-def _builtin_or_rules(member: Member) -> tuple[Model, str]:
-    """With the notice that the rules stand in, if they do. Its encoder may turn out to be missing only on loading."""
-    try:
-        first = project_model(member, None)
-    except SetupError as error:
-        notice = f"The built-in model cannot be used, so Corefdesk is using {name_title(RULES)}. {error}"
-        return project_model(member, RULES).model, notice
-    return first.model, first.notice or ""
 
 
 def _as_resolved(predicted: Document | None, parsed: Parsed) -> Resolved | None:
@@ -110,8 +97,3 @@ def _as_resolved(predicted: Document | None, parsed: Parsed) -> Resolved | None:
 @lru_cache(maxsize=1)
 def _imported(artefact: Path) -> dict[str, Document]:
     return {document.id: document for document in read_documents(artefact / SNAPSHOT_FILE)}
-
-
-@lru_cache(maxsize=2)
-def _warm(folder: Path) -> Model:
-    return load_folder(folder)

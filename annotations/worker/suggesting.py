@@ -83,7 +83,7 @@ def score_documents(claim: Claim, document_ids: list[int] | None = None) -> str:
 
 
 def _queued(session: Session, member: Member) -> list[int]:
-    return document_ids(session, member.project_id, col(DocumentRow.is_open))
+    return document_ids(session, member.project_id, col(DocumentRow.is_open).is_(True))
 
 
 def _prepare(member: Member, suggester: Suggester, ids: Sequence[int]) -> None:
