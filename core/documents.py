@@ -24,6 +24,12 @@ class Span(NamedTuple):
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
 
+    def crosses(self, other: "Span") -> bool:
+        return self.overlaps(other) and not self.contains(other) and not other.contains(self)
+
+
+# A pair's mention and anaphor.
+Spans = tuple[Span, Span]
 
 # In every record below, `extra` holds the fields of the native format that Corefdesk does not know.
 
@@ -70,9 +76,10 @@ class Pair:
 class Judgement:
     """One annotator's answer about a pair.
 
-    `time` is ISO 8601. `hinted` says that a model's hint was on screen, and `check` that the document was served as a
-    check item. `basis` is the act that gave the answer: "pair" (asked directly), "entity", "new" or "not_referring"
-    (a choice for the anaphor), "implied" (by earlier answers) or "chains" (read off a finished document).
+    `time` is ISO 8601. `hinted` says that a model's hint or suggestions had been on screen, `suggested_by` whose
+    suggestions those were, and `check` that the document was served as a check item. `basis` is the act that gave the
+    answer: "pair" (asked directly), "chains" (read off the annotator's chains), "shared" (given in a thread with the
+    same first posts) or, from format 1, "entity", "new", "not_referring" (a choice for the anaphor) and "implied".
     """
 
     annotator: str
@@ -84,11 +91,15 @@ class Judgement:
     time: str | None = None
     basis: str = "pair"
     check: bool = False
+    suggested_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class ChainJudgement:
-    """One annotator's mentions and chains after an edit. Only `finished` ones claim to be complete."""
+    """All of one annotator's mentions and chains at one time. Only `finished` ones claim to be complete.
+
+    `unsure` are the mentions that they marked so, and `note` is about the document.
+    """
 
     annotator: str
     chains: tuple[Chain, ...]
@@ -96,6 +107,9 @@ class ChainJudgement:
     hinted: bool = False
     time: str | None = None
     check: bool = False
+    suggested_by: tuple[str, ...] = ()
+    unsure: tuple[Span, ...] = ()
+    note: str = ""
 
 
 @dataclass(frozen=True)

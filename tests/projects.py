@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from annotations import demo
+from annotations.campaigns.campaign import FORMAT_1, change_campaign
 from annotations.jobs.lanes import LANES
 from annotations.jobs.requests import recent_jobs
 from annotations.labelling.exchange import Exchange, exchange
@@ -24,9 +25,11 @@ def open_workspace(home, database_url=None):
     return Workspace(Settings(home=home, DATABASE_URL=database_url))
 
 
-def new_project(workspace, records=(), name="Kettles"):
-    """Returns its admin."""
+def new_project(workspace, records=(), name="Kettles", assisted=False):
+    """Returns its admin. Unless `assisted`, it has the settings of an upgraded project."""
     admin = create_project(operator(workspace, "admin"), name)
+    if not assisted:
+        change_campaign(admin, **FORMAT_1)
     if records:
         add_documents(admin, records)
     return admin
@@ -97,6 +100,15 @@ def answer_to(task, number, answer, **fields):
 def chains_for(task, *chains, finished=True, **fields):
     records = [{"mentions": mentions} for mentions in chains]
     return {"id": f"op{next(_operations)}", "document": task["id"], "chains": records, "finished": finished, **fields}
+
+
+def edit_for(task, *chains, state="passed", **fields):
+    """An edit that puts each chain's spans in a new entity. A chain of one mention stands alone."""
+    put = []
+    for spans in chains:
+        entity = f"e{next(_operations)}" if len(spans) > 1 else None
+        put += [{"span": span, "entity": entity, "state": state} for span in spans]
+    return {"type": "edit", "id": f"op{next(_operations)}", "document": task["id"], "put": put, **fields}
 
 
 def label_next(member, *answers, **fields):

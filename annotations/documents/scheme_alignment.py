@@ -15,12 +15,13 @@ from annotations.documents.stored import (
     StoredDocument,
     batches,
     documents_by_id,
+    head_finder,
     ids_in_project,
     in_project,
     stored_parse,
 )
 from annotations.labelling.adjudication import record_decision
-from annotations.labelling.gold import derive_gold, gold_document
+from annotations.labelling.gold import gold_document
 from annotations.labelling.gold_counts import chain_document_ids
 from annotations.labelling.summaries import refresh_summaries
 from annotations.people.rights import Member
@@ -28,6 +29,7 @@ from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.labels import AdjudicationRow
 from core.corpora.schemes import Change, apply_changes, find_changes
 from core.documents import Document
+from core.labels.gold import derive_gold
 from core.labels.links import labels_from_chains
 
 # The step knows its own decisions by these reasons, so they are part of the stored format.
@@ -95,7 +97,8 @@ def undo_alignment(member: Member) -> int:
     for ids in batches(aligned_documents(member), _WRITTEN_AT_ONCE):
         with member.writing("adjudicator") as session:
             for stored in list(documents_by_id(session, ids)):
-                now, before = derive_gold(stored.document), derive_gold(_unaligned(stored.document))
+                head = head_finder(session, stored.id, stored.document.text)
+                now, before = stored.gold, derive_gold(_unaligned(stored.document), stored.labellings.values(), head)
                 if now.chain_status == "adjudicated" and before.chains is not None:
                     labels = {at: state.label for at, state in before.pairs.items() if state.label is not None}
                     changed = {at: label for at, label in labels.items() if label != now.pairs[at].label}

@@ -3,37 +3,35 @@
 from collections import defaultdict, namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, exists, or_, select
 
+from annotations.labelling.operation_rows import as_operations, iso_time, operations_query, stream_rows
 from annotations.storage.tables.documents import DocumentRow, ParseRow
 from annotations.storage.tables.labels import AdjudicationRow, JudgementRow, PairRow
 from annotations.storage.tables.people import AccountRow
-from core.documents import (
-    Adjudication,
-    Answer,
-    Chain,
-    ChainAdjudication,
-    ChainJudgement,
-    Document,
-    Judgement,
-    Pair,
-    Span,
-    Split,
-)
+from core.documents import Adjudication, Chain, ChainAdjudication, Document, Pair, Span, Spans, Split
 from core.errors import InputError
 from core.formats.io.decoding import storable
 from core.formats.native import chain_from_record, from_record
+from core.labels.gold import Gold, derive_gold
+from core.labels.histories import fold_histories
+from core.labels.labelling import Labelling
+from core.labels.partition import HeadFinder
 from core.text.parses import Parse
 
-Spans = tuple[Span, Span]
-
 _BATCH = 200
+# Format 1 stored all of a person's chains with every edit, so a document with every version can be large.
+_BATCH_WITH_VERSIONS = 10
 _Item = TypeVar("_Item")
+
+_AMONG = col(JudgementRow.document_id).in_(bindparam("ids", expanding=True))
+_OPERATIONS = {every: operations_query(_AMONG, every_version=every) for every in (False, True)}
 
 WAS_JUDGED = or_(
     exists().where(col(JudgementRow.document_id) == DocumentRow.id),
@@ -44,13 +42,18 @@ HAS_LABELS = or_(col(DocumentRow.came_labelled), WAS_JUDGED)
 
 @dataclass(frozen=True)
 class StoredDocument:
-    """`document` has every stored pair, with its imported label, and the histories. `imported` has neither added."""
+    """`document` has every stored pair, with its imported label, and the histories. `imported` has neither added.
+
+    `labellings` are by name. `gold` is as it would be without review.
+    """
 
     id: int
     split: Split
     imported: Document
     document: Document
     pair_ids: Mapping[Spans, int]
+    labellings: Mapping[str, Labelling]
+    gold: Gold
 
 
 def in_project(project_id: Any) -> ColumnElement[bool]:
@@ -58,15 +61,14 @@ def in_project(project_id: Any) -> ColumnElement[bool]:
     return col(DocumentRow.project_id) + 0 == project_id
 
 
-def iso_time(seconds: float) -> str:
-    """One fixed width and zone, so that these strings sort as the times do."""
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds")
-
-
-def stored_documents(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> Iterator[StoredDocument]:
-    """In import order, a batch at a time."""
-    for ids in batches(document_ids(session, project_id, *conditions)):
-        yield from documents_by_id(session, ids)
+def stored_documents(
+    session: Session, project_id: int, *conditions: ColumnElement[bool], every_version: bool = True
+) -> Iterator[StoredDocument]:
+    """In import order, a batch at a time. See `documents_by_id`."""
+    for ids in batches(
+        document_ids(session, project_id, *conditions), _BATCH_WITH_VERSIONS if every_version else _BATCH
+    ):
+        yield from documents_by_id(session, ids, every_version)
 
 
 def document_ids(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> list[int]:
@@ -108,6 +110,12 @@ def stored_parse(session: Session, document_id: int, document: Document) -> Pars
     return Parse.from_record(document.text, record)
 
 
+def head_finder(session: Session, document_id: int, text: str) -> HeadFinder:
+    """It reads the parse on first use, which for most documents is never."""
+    parse = cache(lambda: stored_parse(session, document_id, Document("", text)))
+    return lambda span: parse().head(span)
+
+
 def pair_spans(row: Any) -> Spans:
     """Of a plain row of the pair table."""
     return Span(row.mention_start, row.mention_end), Span(row.anaphor_start, row.anaphor_end)
@@ -117,15 +125,19 @@ def read_chains(records: Sequence[dict[str, Any]], text: str) -> tuple[Chain, ..
     return tuple(chain_from_record(record, text) for record in records)
 
 
-def documents_by_id(session: Session, ids: Sequence[int]) -> Iterator[StoredDocument]:
-    """One batch, whatever its project. Ids of deleted documents are passed over."""
+def documents_by_id(session: Session, ids: Sequence[int], every_version: bool = False) -> Iterator[StoredDocument]:
+    """One batch, whatever its project. Ids of deleted documents are passed over.
+
+    The histories hold each person's last whole chains, and with `every_version` also those that these replaced.
+    """
     pairs = _by_document(session, PairRow, ids)
-    judgements = _by_document(session, JudgementRow, ids)
     adjudications = _by_document(session, AdjudicationRow, ids)
-    authors = {row.account_id for rows in (*judgements.values(), *adjudications.values()) for row in rows}
-    names = dict(session.exec(select(AccountRow.id, AccountRow.name).where(col(AccountRow.id).in_(authors))).all())
     query = select(DocumentRow.id, DocumentRow.split, DocumentRow.record).where(col(DocumentRow.id).in_(ids))
-    for key, split, record in session.exec(query.order_by(col(DocumentRow.id))).all():
+    records = {key: (split, record) for key, split, record in session.exec(query.order_by(col(DocumentRow.id))).all()}
+    names = _Names(session)
+
+    def read(key: int, rows: Iterable[Any]) -> StoredDocument:
+        split, record = records[key]
         imported = from_record(record)
         given = {pair.spans: pair for pair in imported.pairs}
         spans = {row.id: pair_spans(row) for row in pairs[key]}
@@ -134,10 +146,29 @@ def documents_by_id(session: Session, ids: Sequence[int]) -> Iterator[StoredDocu
             pairs=tuple(
                 replace(given.get(spans[row.id]) or Pair(*spans[row.id]), label=row.label) for row in pairs[key]
             ),
-            **_judgements(judgements[key], names, spans, imported.text),
             **_adjudications(adjudications[key], names, spans, imported.text),
         )
-        yield StoredDocument(key, cast(Split, split), imported, document, {at: pair for pair, at in spans.items()})
+        head = head_finder(session, key, imported.text)
+        document, labellings = fold_histories(document, as_operations(rows, names, spans, imported.text), head)
+        gold = derive_gold(document, labellings.values(), head)
+        pair_ids = {at: pair for pair, at in spans.items()}
+        return StoredDocument(key, cast(Split, split), imported, document, pair_ids, labellings, gold)
+
+    operations = groupby(stream_rows(session, _OPERATIONS[every_version], {"ids": ids}), attrgetter("document_id"))
+    judged = {key: read(key, rows) for key, rows in operations if key in records}
+    for key in records:
+        yield judged.pop(key, None) or read(key, ())
+
+
+class _Names(dict[int, str]):
+    """People's names by id, each looked up once."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def __missing__(self, key: int) -> str:
+        self[key] = self._session.exec(select(AccountRow.name).where(AccountRow.id == key)).one()
+        return self[key]
 
 
 def _by_document(session: Session, model: Any, ids: Sequence[int]) -> dict[int, list[Any]]:
@@ -154,22 +185,6 @@ def _reader(model: Any) -> tuple[Any, Callable[[Any], Any]]:
     table = model.__table__
     query = table.select().where(table.c.document_id.in_(bindparam("ids", expanding=True))).order_by(table.c.id)
     return query, namedtuple("Row", table.columns.keys())._make  # type: ignore[attr-defined]
-
-
-def _judgements(rows: list[Any], names: Mapping[int, str], spans: Mapping[int, Spans], text: str) -> dict[str, Any]:
-    answers, edits = [], []
-    for row in rows:
-        who, when = names[row.account_id], iso_time(row.created)
-        if row.pair_id is None:
-            edits.append(
-                ChainJudgement(who, read_chains(row.chains, text), row.finished, row.hinted, when, row.is_check)
-            )
-        else:
-            answer = cast(Answer, row.answer)
-            answers.append(
-                Judgement(who, *spans[row.pair_id], answer, row.note, row.hinted, when, row.basis, row.is_check)
-            )
-    return {"judgements": tuple(answers), "chain_judgements": tuple(edits)}
 
 
 def _adjudications(rows: list[Any], names: Mapping[int, str], spans: Mapping[int, Spans], text: str) -> dict[str, Any]:

@@ -1,17 +1,30 @@
-"""Agreement between a project's annotators, and between each of them and gold. Only blind labels count."""
+"""Agreement between a project's annotators, and between each of them and gold. Blind and assisted labels stay apart."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from annotations.labelling.counting import CHAIN_METRICS, UNITS, Counts
-from annotations.labelling.summaries import read_tallies
+from sqlalchemy import Text, cast
+
+from annotations.campaigns.rounds import list_rounds
+from annotations.labelling.agreement_counts import CHAIN_METRICS, UNITS, Cell, Manner, compared_answers
+from annotations.labelling.case import Case
+from annotations.labelling.counting import Counts
+from annotations.labelling.sibling_cases import judged_siblings, read_with_siblings
+from annotations.labelling.summaries import read_tallies, summarised
 from annotations.people.rights import Member
+from annotations.storage.tables.labels import SummaryRow
+from core.documents import Spans
 from core.evaluation.metrics.agreement import Agreement, Kappa, Votes, agreement_from_counts
 from core.evaluation.metrics.chain_metrics import Fractions
 from core.evaluation.slices import SLICES
 
+CELL_DOCUMENTS = 50
 _FEW_DOCUMENTS = 10
+_BY_MANNER = ("domain votes", "slice votes", "confusion", "compared", "chains")
+_TOPICS = (*_BY_MANNER, "answers", "against gold")
 
 
 @dataclass(frozen=True)
@@ -51,11 +64,49 @@ class AgreementReport:
     chains: list[ChainAgreement]
 
 
-def agreement_report(member: Member) -> AgreementReport:
+class RoundAgreement(NamedTuple):
+    id: int
+    name: str
+    report: AgreementReport
+
+
+def agreement_report(member: Member, manner: Manner = "blind", round_id: int | None = None) -> AgreementReport:
+    """Of one round, or else of the whole project."""
     member.require("adjudicator")
-    tallies = read_tallies(member, "domain votes", "slice votes", "confusion", "answers", "against gold", "chains")
+    return _report(read_tallies(member, *_TOPICS), manner, round_id)
+
+
+def agreement_by_round(member: Member, manner: Manner = "blind") -> list[RoundAgreement]:
+    """Oldest first."""
+    member.require("adjudicator")
+    tallies = read_tallies(member, *_TOPICS)
+    return [RoundAgreement(r.id, r.name, _report(tallies, manner, r.id)) for r in list_rounds(member)]
+
+
+def cell_items(member: Member, cell: Cell, round_id: int | None = None) -> list[tuple[Case, Spans]]:
+    """The pairs that a cell of a confusion table counts, in the first `CELL_DOCUMENTS` documents that have any."""
+    member.require("adjudicator")
+    key = ["confusion", *cell] if round_id is None else ["confusion", *cell, round_id]
+    has_some = cast(SummaryRow.counts, Text).contains(json.dumps(key)[:-1] + ",", autoescape=True)
+    ids = [key for (key,) in summarised(member, [SummaryRow.document_id], [has_some], limit=CELL_DOCUMENTS)]
+    with member.reading("adjudicator") as session:
+        return [
+            (case, spans)
+            for _, case, siblings in read_with_siblings(session, [*ids, *judged_siblings(session, ids)])
+            if case.id in ids
+            for spans, other in compared_answers(case, siblings)
+            if other == cell
+        ]
+
+
+def _report(everything: Mapping[str, Counts], manner: Manner, round_id: int | None) -> AgreementReport:
+    tallies: dict[str, Counts] = {topic: Counter() for topic in everything}
+    for topic, counts in everything.items():
+        for (*key, its_round), count in counts.items():
+            if round_id in (None, its_round) and (topic not in _BY_MANNER or key.pop(0) == manner):
+                tallies[topic][tuple(key)] += count
     domains, slices = _votes(tallies["domain votes"]), _votes(tallies["slice votes"])
-    compared = [name for name, kind in tallies["answers"] if kind == "compared"]
+    compared = {name for (name,) in tallies["compared"]} | {name for cell in tallies["confusion"] for name in cell[:2]}
     overall = agreement_from_counts(slices["all"], tallies["confusion"], compared)
     return AgreementReport(
         overall,
@@ -87,7 +138,7 @@ def _annotators(tallies: Mapping[str, Counts], overall: Agreement) -> list[Annot
             name,
             answers[name, "blind"],
             answers[name, "unsure"],
-            answers[name, "hinted"],
+            answers[name, "assisted"],
             *(Kappa(tables[name, table]) for table in ("others", "gold", "checks")),
         )
         for name in sorted({name for name, _ in answers})

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement
@@ -18,11 +18,14 @@ from core.documents import Split
 
 @dataclass(frozen=True)
 class SplitSize:
+    """`digest` changes whenever the gold of these documents does."""
+
     domain: str
     split: str
     documents: int
     pairs: int = 0
     positive: int = 0
+    digest: int = field(default=0, compare=False)
 
 
 class ChainDocument(NamedTuple):
@@ -69,6 +72,13 @@ def chain_corpora(member: Member) -> list[str]:
     ours = select(CorpusRow.name).where(CorpusRow.project_id == member.project_id, col(CorpusRow.report).is_not(None))
     with member.reading("adjudicator") as session:
         return list(dict.fromkeys(session.exec(ours.where(has_some).order_by(col(CorpusRow.id)))))
+
+
+def assisted_gold(member: Member) -> dict[str, frozenset[str]]:
+    """By document name, the sources of the help behind its gold: "run:12", "builtin" and so on, or "hints"."""
+    member.require("adjudicator")
+    rows = summarised(member, [DocumentRow.name, SummaryRow.assisted_by], [col(SummaryRow.assisted) > 0])
+    return {name: frozenset(sources) for name, sources in rows}
 
 
 def _with_chains(member: Member) -> list[ColumnElement[bool]]:

@@ -14,11 +14,11 @@ from sqlalchemy import ColumnElement, Row, bindparam
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import Session, col, delete, func, select, update
 
-from annotations.documents.stored import batches
-from annotations.labelling.case import read_cases
-from annotations.labelling.counting import Counts, Summary, summarise
+from annotations.documents.stored import batches, head_finder
+from annotations.labelling.counting import Counts, Setting, Summary, summarise
+from annotations.labelling.sibling_cases import judged_siblings, read_with_siblings
 from annotations.people.rights import Member
-from annotations.storage.tables.campaigns import AssignmentRow
+from annotations.storage.tables.campaigns import AssignmentRow, RoundDocumentRow
 from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.storage.tables.labels import SummaryRow, TallyRow
 from annotations.storage.tables.people import AccountRow
@@ -110,11 +110,14 @@ def keep_up(member: Member) -> None:
 def _refresh(member: Member, ids: Sequence[int]) -> list[int]:
     """Derives without the write lock, so a change that comes meanwhile leaves its mark.
 
-    Returns the documents whose summaries someone else rewrote first, perhaps from older rows.
+    Returns the documents whose summaries someone else rewrote first, perhaps from older rows. Agreement
+    counts once what threads share, so a thread's siblings are derived with it.
     """
     marked = select(*(getattr(SummaryRow, name) for name in _Seen._fields))
     with member.workspace.reading() as session:
         seen = list(map(_Seen._make, session.exec(marked.where(col(SummaryRow.document_id).in_(ids), _IS_BEHIND))))
+        if others := judged_siblings(session, [row.document_id for row in seen]):
+            seen += map(_Seen._make, session.exec(marked.where(col(SummaryRow.document_id).in_(others))))
         fresh = _derive(session, [row.document_id for row in seen])
     overtaken: list[int] = []
     differences: Counts = Counter()
@@ -135,7 +138,17 @@ def _derive(session: Session, ids: Sequence[int]) -> dict[int, Summary]:
     named = select(AssignmentRow.document_id, AccountRow.name).join(AccountRow).where(col(AssignmentRow.finished))
     for key, name in session.exec(named.where(col(AssignmentRow.document_id).in_(ids))):
         finishers[key].append(name)
-    return {case.id: summarise(stored, case, finishers[case.id]) for stored, case in read_cases(session, ids)}
+    in_round = select(RoundDocumentRow.document_id, RoundDocumentRow.round_id)
+    rounds = dict(session.exec(in_round.where(col(RoundDocumentRow.document_id).in_(ids))).all())
+    return {
+        case.id: summarise(
+            stored,
+            case,
+            Setting(finishers[case.id], rounds.get(case.id), siblings),
+            head_finder(session, case.id, case.document.text),
+        )
+        for stored, case, siblings in read_with_siblings(session, ids)
+    }
 
 
 def _store(session: Session, seen: _Seen, summary: Summary | None) -> bool:

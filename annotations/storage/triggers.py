@@ -25,6 +25,10 @@ _SUMMARISED = ("name", "domain", "split", "came_labelled", "for_labelling")
 _MOVE_BOOKMARKS = (
     "UPDATE bookmark SET priority = NEW.priority WHERE project_id = NEW.project_id AND priority > NEW.priority"
 )
+_MARK_SIBLINGS = (
+    "UPDATE summary SET changes = changes + 1 WHERE judged > 0 AND document_id IN "
+    "(SELECT id FROM document WHERE project_id = OLD.project_id AND conversation = OLD.conversation)"
+)
 
 _TRIGGERS = {
     "new_document": _Trigger(
@@ -48,6 +52,11 @@ _TRIGGERS = {
         f"{event.lower()}_referral": _Trigger(
             "referral", event, _mark(f"(SELECT document_id FROM pair WHERE id = {row}.pair_id)")
         )
+        for event, row in _EVENTS.items()
+    },
+    "deleted_thread": _Trigger("document", "DELETE", _MARK_SIBLINGS, "OLD.conversation IS NOT NULL"),
+    **{
+        f"{event.lower()}_round_document": _Trigger("round_document", event, _mark(f"{row}.document_id"))
         for event, row in _EVENTS.items()
     },
     "new_assignment": _Trigger("assignment", "INSERT", _mark("NEW.document_id"), "NEW.finished"),

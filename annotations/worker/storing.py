@@ -13,7 +13,7 @@ from typing import Any
 from sqlmodel import Session, insert, select
 
 from annotations.documents.stored import Spans, iso_time
-from annotations.labelling.gold import derive_gold, has_histories, without_histories
+from annotations.labelling.operation_rows import row_values
 from annotations.people.accounts import account_named
 from annotations.storage.tables.campaigns import AssignmentRow
 from annotations.storage.tables.columns import span_columns
@@ -23,6 +23,8 @@ from core.corpora.splits import assign_split
 from core.documents import Adjudication, Document, Judgement, Pair
 from core.formats.io.values import text_digest
 from core.formats.native import chain_to_record, to_record
+from core.labels.gold import derive_gold
+from core.labels.histories import fold_histories, has_histories, operations_of, without_histories
 from core.proposals.candidates import labelled_pairs, propose_pairs
 from core.text.parses import Parse
 from core.text.parsing import parse_documents
@@ -46,7 +48,7 @@ def prepare_all(documents: Iterable[Document]) -> Iterator[Prepared]:
 
 def prepare(document: Document, parse: Parse) -> Prepared:
     """The file's own pairs, else those that its chains give, else those that were judged, else our proposals."""
-    document = _without_derived_labels(_with_times(document))
+    document = _without_derived_labels(_with_times(document), parse)
     asked: tuple[Judgement | Adjudication, ...] = (*document.judgements, *document.adjudications)
     judged = [Pair(item.mention, item.anaphor) for item in asked]
     pairs = document.pairs
@@ -70,8 +72,8 @@ def store(session: Session, corpus_id: int, prepared: Prepared, for_labelling: b
         conversation=document.conversation,
         record=to_record(without_histories(document)),
         came_labelled=document.is_labelled,
-        for_labelling=for_labelling and None in labels.values(),
-        draw=_stable_number("overlap", document.id),
+        for_labelling=for_labelling and (None in labels.values() or not document.is_labelled),
+        draw=_stable_number("overlap", document.conversation or document.id),
         shuffle=_stable_number("order", document.id),
     )
     session.add(row)
@@ -106,11 +108,13 @@ def _with_times(document: Document) -> Document:
     return replace(document, **timed)
 
 
-def _without_derived_labels(document: Document) -> Document:
+def _without_derived_labels(document: Document, parse: Parse) -> Document:
     """An export holds gold beside the judgements that it came from. Stored as imported, it could never be reopened."""
     if not has_histories(document):
         return document
-    gold = derive_gold(replace(document, chains=None, pairs=tuple(replace(p, label=None) for p in document.pairs)))
+    bare = replace(document, chains=None, pairs=tuple(replace(pair, label=None) for pair in document.pairs))
+    _, labellings = fold_histories(bare, operations_of(bare), parse.head)
+    gold = derive_gold(bare, labellings.values(), parse.head)
     pairs = (
         replace(pair, label=None) if gold.pairs[pair.spans].label == pair.label else pair for pair in document.pairs
     )
@@ -124,18 +128,7 @@ def _store_histories(session: Session, document_id: int, document: Document) -> 
     def common(who: str, when: str | None) -> dict[str, Any]:
         return {"document_id": document_id, "account_id": account_id(who), "created": _seconds(when, time.time())}
 
-    judgements: list[dict[str, Any]] = [
-        common(said.annotator, said.time)
-        | {"pair_id": pair_ids[said.mention, said.anaphor], "answer": said.answer, "basis": said.basis}
-        | {"note": said.note, "hinted": said.hinted, "is_check": said.check, "chains": None, "finished": False}
-        for said in document.judgements
-    ] + [
-        common(edit.annotator, edit.time)
-        | {"pair_id": None, "answer": None, "basis": "chains", "note": "", "hinted": edit.hinted}
-        | {"is_check": edit.check, "chains": list(map(chain_to_record, edit.chains)), "finished": edit.finished}
-        for edit in document.chain_judgements
-    ]
-    judgements.sort(key=lambda values: values["created"])
+    judgements = [common(said.annotator, said.time) | row_values(said, pair_ids) for said in operations_of(document)]
     if judgements:
         numbered = [values | {"operation": f"imported.{document_id}.{n}"} for n, values in enumerate(judgements)]
         session.connection().execute(insert(JudgementRow), numbered)
@@ -156,7 +149,8 @@ def _store_assignments(
     for values in judgements:
         by_person[values["account_id"]].append(values)
     for person, theirs in by_person.items():
-        finished = any(values["finished"] for values in theirs) or pair_ids <= {values["pair_id"] for values in theirs}
+        is_answered = bool(pair_ids) and pair_ids <= {values["pair_id"] for values in theirs}
+        finished = any(values["finished"] for values in theirs) or is_answered
         is_check = theirs[-1]["is_check"]
         session.add(
             AssignmentRow(document_id=document_id, account_id=person, expires=0, finished=finished, is_check=is_check)

@@ -226,6 +226,7 @@ def _judgement(record: Mapping[str, Any], text: str) -> Judgement:
         time=parse_name(record.get("time"), "time"),
         basis=_words(record, "basis") or "pair",
         check=bool(_flag(record, "check")),
+        suggested_by=_sources(record),
     )
 
 
@@ -237,7 +238,14 @@ def _chain_judgement(record: Mapping[str, Any], text: str) -> ChainJudgement:
         hinted=bool(_flag(record, "hinted")),
         time=parse_name(record.get("time"), "time"),
         check=bool(_flag(record, "check")),
+        suggested_by=_sources(record),
+        unsure=tuple(_span(mention, text, "mention") for mention in _list(record, "unsure")),
+        note=_words(record, "note"),
     )
+
+
+def _sources(record: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(filter(None, (parse_name(source, "suggested_by") for source in _list(record, "suggested_by"))))
 
 
 def _chain_adjudication(record: Mapping[str, Any], text: str) -> ChainAdjudication:

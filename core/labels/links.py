@@ -4,14 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from core.documents import Chain, Pair, Span
+from core.documents import Chain, Pair, Span, Spans
+from core.labels.partition import HeadFinder, no_heads
 from core.predictions import Prediction
 from core.text.parses import Parse
 
-_Spans = tuple[Span, Span]
 
-
-def partial_chains(links: Iterable[_Spans]) -> tuple[Chain, ...]:
+def partial_chains(links: Iterable[Spans]) -> tuple[Chain, ...]:
     """The groups that positive pairs join. Other mentions may belong to them too."""
     neighbours = _neighbours(links)
     seen: set[Span] = set()
@@ -34,7 +33,7 @@ def predicted_chains(pairs: Iterable[Pair | Prediction]) -> tuple[Chain, ...]:
     return partial_chains(best.items())
 
 
-def contradictions(labels: Mapping[_Spans, int]) -> Iterator[tuple[_Spans, ...]]:
+def contradictions(labels: Mapping[Spans, int]) -> Iterator[tuple[Spans, ...]]:
     """Each negative pair whose sides positive pairs join, followed by the shortest such path."""
     positive = [spans for spans, label in labels.items() if label]
     entity = {span: number for number, chain in enumerate(partial_chains(positive)) for span in chain.mentions}
@@ -47,15 +46,26 @@ def contradictions(labels: Mapping[_Spans, int]) -> Iterator[tuple[_Spans, ...]]
             yield (mention, anaphor), *((a, b) if labels.get((a, b)) else (b, a) for a, b in pairwise(path))
 
 
-def labels_from_chains(chains: Sequence[Chain], pairs: Sequence[_Spans], parse: Parse | None = None) -> list[int]:
+def labels_from_chains(chains: Sequence[Chain], pairs: Sequence[Spans], parse: Parse | None = None) -> list[int]:
     """1 where complete chains put both sides in one entity. With a parse, a resized mention is known by its head."""
+    return labels_by_heads(chains, pairs, no_heads if parse is None else parse.head)
+
+
+def labels_by_heads(chains: Sequence[Chain], pairs: Sequence[Spans], head: HeadFinder) -> list[int]:
     entity = {span: number for number, chain in enumerate(chains) for span in chain.mentions}
-    if parse is not None:
-        by_head = {parse.head(span): number for span, number in entity.items()}
-        for span in {span for pair in pairs for span in pair} - entity.keys():
-            if (number := by_head.get(parse.head(span))) is not None:
-                entity[span] = number
+    if unknown := {span for pair in pairs for span in pair} - entity.keys():
+        by_head = {word: number for span, number in entity.items() if (word := head(span)) is not None}
+        entity |= {span: by_head[word] for span in unknown if (word := head(span)) in by_head}
     return [int(mention in entity and entity[mention] == entity.get(anaphor)) for mention, anaphor in pairs]
+
+
+def crossing_spans(spans: Iterable[Span]) -> Iterator[Spans]:
+    """Every two that overlap although neither contains the other."""
+    opened: list[Span] = []
+    for span in sorted(set(spans), key=lambda span: (span.start, -span.end)):
+        opened = [other for other in opened if other.end > span.start]
+        yield from ((other, span) for other in opened if other.end < span.end)
+        opened.append(span)
 
 
 def apply_label(chains: Sequence[Chain], mention: Span, anaphor: Span, label: int) -> list[Chain]:
@@ -69,7 +79,7 @@ def apply_label(chains: Sequence[Chain], mention: Span, anaphor: Span, label: in
     return [*others, Chain(tuple(span for span in first.mentions if span != anaphor), first.kind), Chain((anaphor,))]
 
 
-def _neighbours(links: Iterable[_Spans]) -> dict[Span, list[Span]]:
+def _neighbours(links: Iterable[Spans]) -> dict[Span, list[Span]]:
     neighbours = defaultdict(list)
     for mention, anaphor in links:
         neighbours[mention].append(anaphor)

@@ -9,7 +9,6 @@ from annotations.campaigns import checks
 from annotations.campaigns.progress import everyones_progress
 from annotations.labelling import adjudication, gold_counts
 from annotations.labelling.agreement import agreement_report
-from annotations.labelling.gold import finished_chains
 from annotations.runs.training_requests import stream_gold
 from core.corpora.counts import count_document
 from core.evaluation.metrics.agreement import Rating, measure_agreement
@@ -32,7 +31,9 @@ def _check_workload(admin, cases):
         sum(len(case.gold.open_pairs) for case in cases),
         sum(len(case.unanimous_pairs) for case in cases),
     )
-    assert adjudication.listed_documents(admin, "open_pairs") == [case.id for case in cases if case.gold.open_pairs]
+    assert list(adjudication.listed_documents(admin, "open_pairs")) == [
+        case.id for case in cases if case.gold.open_pairs
+    ]
     decided = {case.id for case in cases if {state.status for state in case.gold.pairs.values()} == {"adjudicated"}}
     assert decided <= checks.possible_checks(admin).keys()
 
@@ -57,7 +58,7 @@ def _check_agreement(admin, cases):
             latest[key] = None if said.check else said.answer
             hinted |= {key} if said.hinted else set()
         saw_hints = {said.annotator for said in case.document.judgements if said.hinted}
-        versions = finished_chains(edit for edit in case.document.chain_judgements if edit.annotator not in saw_hints)
+        versions = {name: chains for name, chains in case.gold.versions.items() if name not in saw_hints}
         for names in combinations(sorted(versions), 2):
             counts = count_chains(*([chain.mentions for chain in versions[name]] for name in names))
             chains[names] = chains.get(names, ChainCounts()) + counts

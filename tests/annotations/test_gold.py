@@ -7,6 +7,7 @@ from core.documents import Chain, Span
 from core.errors import InputError
 from core.formats.native import chain_to_record
 from core.formats.reading import read_documents
+from core.labels.differences import compare
 from tests.projects import answer_to, chains_for, colleague, label_next, new_project, send, take, with_pairs
 
 TEXT = "A lamp came. It glows. The light hums."
@@ -42,6 +43,7 @@ def test_unanimous_answers_are_gold_and_the_rest_wait(admin):
 def test_a_decision_stands_until_a_later_judgement_reopens_it(admin):
     ann = colleague(admin, "ann")
     task = label_next(ann, "unsure")
+    change_campaign(admin, reason_required=True)
     with pytest.raises(InputError, match="Give a reason"):
         adjudication.decide_pair(admin, the_case(admin), (LAMP, IT), 1, " ")
     adjudication.decide_pair(admin, the_case(admin), (LAMP, IT), 1, "Only a lamp glows.")
@@ -116,7 +118,10 @@ def test_crowd_labels_load_as_a_campaign_and_can_be_adjudicated_to_gold(workspac
     assert all(case.needs_decision and len(case.versions) == 5 for case in cases)
     assert 0.5 < agreement.agreement_report(admin).overall.alpha < 1
     for case in cases:
-        adjudication.decide_chains(admin, case, list(map(chain_to_record, case.majority)), "The majority is right.")
+        comparison = compare(case.gold.versions)
+        choices = (max(difference.options, key=lambda option: len(option.who)) for difference in comparison.differences)
+        majority = list(map(chain_to_record, comparison.resolved(choices)))
+        adjudication.decide_chains(admin, case, majority, "The majority is right.")
     assert not any(case.needs_decision for case in adjudication.cases(admin))
     gold = list(stream_gold(admin))
     assert all(document.chains for document in gold)

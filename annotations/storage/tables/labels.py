@@ -13,7 +13,10 @@ class SummaryRow(SQLModel, table=True):
 
     It outlives its document until its `counts` have been taken off the tallies. `version` counts its rewrites.
     `judged`, `disputed` and `known` (fit to be a check item) are 1 or 0. The columns from `genre` to `mentions` are
-    null without gold chains, and `unreviewed` is 1 if no adjudicator has accepted those.
+    null without gold chains, and `unreviewed` is 1 if no adjudicator has accepted those. `state` and `held_back` are
+    as they would be without review; see `labelling/held_back.py`. `disagreement` counts the differences between its
+    labellings, and `assisted` is 1 if its gold rests on labels that were made with a model's help,
+    whose sources are in `assisted_by`.
     """
 
     __tablename__ = "summary"
@@ -29,6 +32,11 @@ class SummaryRow(SQLModel, table=True):
     unanimous_pairs: int = zero()
     known: int = zero()
     unreviewed: int = zero()
+    state: str = Field(default="unlabelled", sa_column_kwargs={"server_default": "unlabelled"})
+    held_back: str | None = None
+    disagreement: int = zero()
+    assisted: int = zero()
+    assisted_by: list[str] | None = json_column(default=None)
     genre: str | None = None
     genre_group: str | None = None
     tokens: int | None = None
@@ -60,16 +68,22 @@ class PairRow(AboutSpans, Numbered, table=True):
 
 
 class JudgementRow(Numbered, table=True):
-    """Append-only. An answer about a pair, or the annotator's chains after an edit."""
+    """Append-only. One operation on a person's labelling: an answer about a pair, an `edit`, or all their `chains`.
+
+    Whole chains come from format 1 and from files. Their `edit` holds only which mentions are unsure.
+    """
 
     __tablename__ = "judgement"
     __table_args__ = (
         UniqueConstraint("account_id", "operation"),
-        Index("ix_judgement_document", "document_id", "account_id"),
+        Index("ix_judgement_document", "document_id", "account_id", "id"),
         Index("ix_judgement_pair", "pair_id", "account_id"),
         Index("ix_judgement_person", "account_id", "id"),
         one_of("answer", "yes", "no", "unsure"),
-        CheckConstraint("(pair_id IS NULL) = (answer IS NULL) AND (pair_id IS NULL) <> (chains IS NULL)", name="about"),
+        CheckConstraint(
+            "(pair_id IS NULL) = (answer IS NULL) AND (pair_id IS NULL) <> (chains IS NULL AND edit IS NULL)",
+            name="about",
+        ),
     )
     operation: str
     document_id: int = part_of("document")
@@ -83,6 +97,22 @@ class JudgementRow(Numbered, table=True):
     hinted: bool = False
     is_check: bool = False
     created: float = now()
+    suggested_by: list[str] | None = json_column(default=None)
+    edit: dict[str, Any] | None = json_column(default=None)
+
+
+class SightingRow(Numbered, table=True):
+    """A model's help was on a person's screen: its hint for a pair, or else its suggestions for the document."""
+
+    __tablename__ = "sighting"
+    __table_args__ = (
+        Index("ix_sighting_document", "document_id", "account_id"),
+        CheckConstraint("(pair_id IS NULL) <> (suggested_by IS NULL)", name="about"),
+    )
+    document_id: int = part_of("document")
+    account_id: int = part_of("account")
+    pair_id: int | None = part_of("pair", default=None, index=True)
+    suggested_by: str | None = None
 
 
 class AdjudicationRow(Numbered, table=True):
@@ -91,6 +121,7 @@ class AdjudicationRow(Numbered, table=True):
     __tablename__ = "adjudication"
     __table_args__ = (
         Index("ix_adjudication_time", "created", "document_id"),
+        Index("ix_adjudication_account_id", "account_id", "id"),
         CheckConstraint("label IN (0, 1)", name="label"),
         CheckConstraint("(pair_id IS NULL) = (label IS NULL) AND (pair_id IS NULL) <> (chains IS NULL)", name="about"),
     )

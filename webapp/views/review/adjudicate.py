@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -13,9 +12,8 @@ from annotations.labelling.adjudication import Decision, Workload
 from annotations.labelling.case import Case
 from annotations.people.rights import Member
 from core.documents import Adjudication
-from webapp.components.browser import mount
 from webapp.components.documents import chain_marks, pair_marks, question, show_document
-from webapp.components.text import action, heading, moment, notice, quiet, shortened, table
+from webapp.components.text import action, moment, notice, quiet, shortened, table
 from webapp.navigation import empty_state
 
 _HISTORY_SHOWN = 500
@@ -45,12 +43,12 @@ def render(member: Member) -> None:
         _history(adjudication.history(member))
 
 
-def _page_of_cases(member: Member, listing: adjudication.Listing) -> list[Case]:
-    ids = adjudication.listed_documents(member, listing)
+def _page_of_cases(member: Member, listing: str) -> list[Case]:
+    ids = list(adjudication.listed_documents(member, listing))
     if len(ids) > _PAGE_DOCUMENTS:
         search, number = st.columns([3, 1])
         if name_part := search.text_input("Find a document by its id", key=f"find-{listing}").strip():
-            ids = adjudication.listed_documents(member, listing, name_part)
+            ids = list(adjudication.listed_documents(member, listing, name_part))
         pages = max(1, math.ceil(len(ids) / _PAGE_DOCUMENTS))
         page = min(pages, number.number_input("Page", 1, key=f"page-{listing}"))
         quiet(
@@ -134,19 +132,6 @@ def _documents(member: Member, workload: Workload, name_of: _Namer) -> None:
             quiet(shown + ("" if name in case.gold.versions else " (from pair answers, so perhaps incomplete)"))
             show_document(case.document, chain_marks(chains))
     _contradictions(case)
-    heading("Your decision")
-    starts = {"The majority": case.majority} | {
-        f"The chains of {shown}": chains for shown, (_, chains) in versions.items()
-    }
-    if case.gold.chains is not None:
-        starts = {"Gold": case.gold.chains} | starts
-    start = starts[st.selectbox("Start from", starts)]
-
-    def decide(event: dict[str, Any]) -> None:
-        action(lambda: adjudication.decide_chains(member, case, event["chains"], event["reason"]), "Decided.")()
-
-    draft = f"{case.id}-{len(case.document.chain_adjudications)}-{hash(tuple(chain.mentions for chain in start))}"
-    mount("decide", "decision", {"draft": draft, "task": adjudication.editor_task(member, case, start)}, decide)
 
 
 def _history(decisions: list[Decision]) -> None:

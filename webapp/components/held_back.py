@@ -1,0 +1,19 @@
+"""Saying how many documents are held back from gold, wherever gold is used."""
+
+import streamlit as st
+
+from annotations.labelling.held_back import HeldBack, held_back
+from annotations.people.rights import Member
+from webapp.components.text import safe
+from webapp.navigation import anchor
+
+
+def show_held_back(member: Member) -> None:
+    """Draws nothing if none is, or for an annotator."""
+    if member.can("adjudicator") and (reasons := held_back(member)):
+        st.html(f'<div class="cd-notice cd-warning" role="status">{"".join(map(_line, reasons))}</div>')
+
+
+def _line(held: HeldBack) -> str:
+    words = "Review it" if held.documents == 1 else "Review them"
+    return f"<div>{safe(held.sentence)} {anchor('Adjudicate', words, show=held.reason)}</div>"
