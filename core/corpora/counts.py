@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.corpora.disjoint_sets import DisjointSets
-from core.documents import DEFAULT_DOMAIN, SPLITS, Document, Span
+from core.documents import DEFAULT_DOMAIN, SPLITS, Document
 from core.formats.corpora.tokens import count_tokens
+from core.labels.links import partial_chains
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,4 @@ def _row(name: str, *numbers: int) -> list[str]:
 def _count_entities(document: Document) -> int:
     if document.chains is not None:
         return sum(chain.kind in ("object", "attribute") for chain in document.chains)
-    linked, positives = DisjointSets[Span](), [pair.spans for pair in document.pairs if pair.label == 1]
-    for mention, anaphor in positives:
-        linked.join(mention, anaphor)
-    return len({linked.leader(mention) for mention, _ in positives})
+    return len(partial_chains(pair.spans for pair in document.pairs if pair.label == 1))
