@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from core.documents import Document
 from core.errors import InputError
+from core.text.parses import Parse
 from corefdesk._resolving import Resolution
 
 Documents = str | PathLike[str] | Iterable[Mapping[str, Any] | Resolution]
@@ -49,12 +50,20 @@ class Kappa:
     warnings: tuple[str, ...]
 
 
-def score(key: Documents, response: Documents, *, singletons: bool = True) -> Scores:
-    """Score a response against gold. Each is a path in any format that Corefdesk reads, or records or resolutions."""
+def score(
+    key: Documents, response: Documents, *, singletons: bool = True, match: Literal["exact", "head"] = "exact"
+) -> Scores:
+    """Score a response against gold. Each is a path in any format that Corefdesk reads, or records or resolutions.
+
+    Mentions match by their exact span, or by their head word as in the CorefUD scorer.
+    """
     from core.evaluation.metrics.chain_scoring import score_documents
 
+    if match not in ("exact", "head"):
+        raise InputError(f'match is {match!r}, but must be "exact" or "head".')
     warnings: list[str] = []
-    scores = score_documents(_read(key, warnings), _read(response, warnings), singletons=singletons)
+    by_head = parse_for_heads if match == "head" else None
+    scores = score_documents(_read(key, warnings), _read(response, warnings), singletons=singletons, by_head=by_head)
     record = scores.to_record()
     parts = {
         name: Score(record[name]["recall"], record[name]["precision"], record[name]["f1"])
@@ -76,9 +85,16 @@ def kappa(first: Iterable[Hashable], second: Iterable[Hashable]) -> Kappa:
         for a, b in zip(first, second, strict=True)
         if _is_given(a) and _is_given(b)
     )
-    found = agreement.Kappa(cells)
-    warnings = [found.why_undefined] if found.why_undefined else found.warnings
-    return Kappa(found.kappa, found.interval, found.observed, found.n, tuple(warnings))
+    measured = agreement.Kappa(cells)
+    warnings = [measured.why_undefined] if measured.why_undefined else measured.warnings
+    return Kappa(measured.kappa, measured.interval, measured.observed, measured.n, tuple(warnings))
+
+
+def parse_for_heads(document: Document) -> Parse:
+    """Loads spaCy only once a head is wanted that no file gives."""
+    from core.text.parsing import parse_document
+
+    return parse_document(document)
 
 
 def _is_given(label: Hashable) -> bool:
@@ -89,14 +105,16 @@ def _is_given(label: Hashable) -> bool:
 
 
 def _read(documents: Documents, warnings: list[str]) -> list[Document]:
-    from core.formats.reading import Report, read_documents
+    from core.formats.reading import Report, distinct_mentions, read_documents
     from core.formats.records import from_records
 
     if isinstance(documents, Mapping | Resolution):
         documents = [documents]
-    if not isinstance(documents, str | PathLike):
-        return list(from_records(item.to_record() if isinstance(item, Resolution) else item for item in documents))
     report = Report()
-    read = list(read_documents(Path(documents), report=report))
+    if isinstance(documents, str | PathLike):
+        read = list(read_documents(Path(documents), report=report))
+    else:
+        given = from_records(item.to_record() if isinstance(item, Resolution) else item for item in documents)
+        read = [distinct_mentions(document, report, document.id) for document in given]
     warnings += report.warnings
     return read

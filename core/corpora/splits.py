@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 
-from core.corpora.disjoint_sets import DisjointSets
 from core.documents import SPLITS, Document, Split
 from core.formats.io.values import text_digest
+from core.formats.typed_digests import typed_digest
 
 
 def assign_split(document: Document) -> Split:
@@ -44,7 +44,9 @@ def with_splits(documents: Iterable[Document]) -> list[Document]:
 def _key(document: Document) -> str:
     if document.conversation:
         return f"conversation {document.conversation}"
-    return text_digest((document.turns[0].span.of(document.text) if document.turns else document.text).casefold())
+    if document.turns:
+        return text_digest(document.turns[0].span.of(document.text).casefold())
+    return typed_digest(document, folded=True)
 
 
 def _hashed(key: str) -> Split:
@@ -54,8 +56,10 @@ def _hashed(key: str) -> Split:
 
 def leak_groups(documents: list[Document]) -> list[str]:
     """For each document, the name of the group that must stay on one side of a split."""
-    linked = DisjointSets[str]()
-    keys = [_key(document) for document in documents]
-    for key, document in zip(keys, documents, strict=True):
-        linked.join(key, text_digest(document.text.casefold()))
-    return [linked.leader(key) for key in keys]
+    from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and most commands never get here.
+
+    links = [(_key(document), typed_digest(document, folded=True)) for document in documents]
+    linked = DisjointSet(name for link in links for name in link)
+    for key, digest in links:
+        linked.merge(key, digest)
+    return [linked[key] for key, _ in links]

@@ -7,19 +7,22 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from core.documents import Chain, Document, Span, Split
+from core.documents import Document, Span, Split
 from core.errors import InputError
+from core.formats.io import limits
 from core.formats.io.folders import find_sources
 from core.formats.io.options import ReadOptions
 from core.formats.io.report import BadRow, BadRowError, Report, quote
 from core.formats.io.sources import Source
-from core.formats.io.values import text_digest
 from core.formats.native import check_length
 from core.formats.registry import Format, all_formats, named_format
 from core.formats.social.conversations import Post, ReplyTrees
 from core.formats.tables.side_table import SideTable
 from core.formats.tables.table_documents import NoTextColumnError, open_table
 from core.formats.tables.table_documents import read as read_table_documents
+from core.formats.tools.versions import Version, Versions
+from core.formats.typed_digests import typed_digest
+from core.formats.unread_labels import label_fields
 
 __all__ = [
     "BadRow",
@@ -28,6 +31,7 @@ __all__ = [
     "ReadOptions",
     "Report",
     "all_formats",
+    "distinct_mentions",
     "preview",
     "read_corpora",
     "read_documents",
@@ -35,6 +39,7 @@ __all__ = [
 
 _DEFAULTS = ReadOptions()
 _PREVIEW_ROWS = 2000
+_PREVIEW_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -67,38 +72,46 @@ def read_documents(
 
 def read_corpora(paths: Sequence[Path], options: ReadOptions, report: Report) -> Iterator[tuple[Path, Document]]:
     """As `read_documents`, with the path that each came from. No thread joins posts of two paths."""
-    return ((own[0], document) for own, document in _read([[path] for path in dict.fromkeys(paths)], options, report))
+    return (
+        (group[0], document) for group, document in _read([[path] for path in dict.fromkeys(paths)], options, report)
+    )
 
 
-def preview(path: Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Preview:
-    """Raises InputError only if the file cannot be opened or is in no known format."""
-    options = replace(options, skip_bad_rows=True)
-    shown, documents = _first_readable(path, options), list[Document]()
+def preview(paths: Sequence[Path] | Path, options: ReadOptions = _DEFAULTS, limit: int = 20) -> Preview:
+    """Raises InputError only if the files cannot be opened or are in no known format.
+
+    A web process calls `previews.guarded_preview`, which runs this within limits.
+    """
+    paths, options = [paths] if isinstance(paths, Path) else list(paths), replace(options, skip_bad_rows=True)
+    shown, documents = _first_readable(paths, options), list[Document]()
     try:
-        documents.extend(own for _, own in islice(_read([[path]], options, shown.report, _PREVIEW_ROWS), limit))
+        for _, document in islice(_read([paths], options, shown.report, _PREVIEW_ROWS), limit):
+            documents.append(document)
+            if sum(len(document.text) for document in documents) > _PREVIEW_CHARACTERS:
+                break
     except InputError as error:
         shown = replace(shown, error=str(error))
     return replace(shown, documents=tuple(documents))
 
 
-def _first_readable(path: Path, options: ReadOptions) -> Preview:
+def _first_readable(paths: list[Path], options: ReadOptions) -> Preview:
     """A table with no text column is shown only if there is nothing else."""
     textless = None
-    for source in find_sources([path], options, Report(), _PREVIEW_ROWS):
-        if not (found := _format_of(source)):
+    for source in find_sources(paths, options, Report(), _PREVIEW_ROWS):
+        if not (format := _format_of(source)):
             continue
-        if found.read is not read_table_documents:
-            return Preview(found.name, found.title)
+        if format.read is not read_table_documents:
+            return Preview(format.name, format.title)
         try:
             table, roles = open_table(source)
         except InputError:  # Reading the documents meets it again and reports it.
-            return Preview(found.name, found.title)
-        shown = Preview(found.name, found.title, table.columns, roles)
+            return Preview(format.name, format.title)
+        shown = Preview(format.name, format.title, table.columns[: limits.COLUMNS], roles)
         if roles["text"]:
             return shown
         textless = textless or shown
     if not textless:
-        raise InputError(f"{path.name} holds no file in a format that Corefdesk reads.")
+        raise InputError(f"{', '.join(path.name for path in paths)} holds no file in a format that Corefdesk reads.")
     return textless
 
 
@@ -107,15 +120,17 @@ def _format_of(source: Source) -> Format | None:
     if not source.is_binary and not source.head.strip() and not any(line.strip() for _, line in source.lines()):
         problem = "is empty."
     elif source.options.format:
-        if not (source.found and source.is_binary and not source.is_workbook):
+        if not (source.in_folder and source.is_binary and not source.is_workbook):
             return named_format(source.options.format, all_formats())
         problem = ""
-    elif found := next((found for found in all_formats() if found.detect(source)), None):
-        return found
+    elif detected := next((format for format in all_formats() if format.detect(source)), None):
+        return detected
+    elif source.is_markup:
+        problem = "is XML or HTML, which Corefdesk does not read. Save its texts as a table, with a row for each."
     else:
-        names = ", ".join(found.name for found in all_formats())
+        names = ", ".join(format.name for format in all_formats())
         problem = f"is not in a format that Corefdesk recognises. If it is one of these, name it (--from): {names}."
-    if not source.found:
+    if not source.in_folder:
         raise InputError(f"{source.name} {problem}")
     source.report.warn("Files passed over, being empty or in no known format", source.name)
     return None
@@ -147,23 +162,31 @@ def _read(
 def _placed_documents(
     paths: list[Path], options: ReadOptions, report: Report, row_limit: int | None
 ) -> Iterator[tuple[str, int, Document]]:
-    trees = ReplyTrees(options, report)
+    trees, versions = ReplyTrees(options, report), Versions(report)
+    for source, line, item in _items(paths, options, report, row_limit):
+        if isinstance(item, Post):
+            trees.add(item, source.name, line)
+        elif isinstance(item, Version):
+            versions.add(item, source.name, line)
+        else:
+            yield source.name, line, item
+        if len(trees) + len(versions) == row_limit:
+            break
+    yield from versions.documents()
+    yield from trees.threads()
+
+
+def _items(
+    paths: list[Path], options: ReadOptions, report: Report, row_limit: int | None
+) -> Iterator[tuple[Source, int, Document | Post | Version]]:
     for source in find_sources(paths, options, report, row_limit):
-        found = _format_of(source)
+        format = _format_of(source)
         try:
-            for line, item in found.read(source) if found else ():
-                if not isinstance(item, Post):
-                    yield source.name, line, item
-                    continue
-                trees.add(item, source.name, line)
-                if len(trees) == row_limit:
-                    yield from trees.threads()
-                    return
+            yield from ((source, line, item) for line, item in (format.read(source) if format else ()))
         except NoTextColumnError:
-            if not source.found:
+            if not source.in_folder:
                 raise
             report.warn("Tables passed over, having no text column", source.name)
-    yield from trees.threads()
 
 
 class _Seen(NamedTuple):
@@ -184,7 +207,7 @@ class _Corpus:
 
     def admit(self, document: Document, file: str, line: int) -> Document | None:
         check_length(document.text)
-        place, digest = f"{file}, line {line}", text_digest(document.text)
+        place, digest = f"{file}, line {line}", typed_digest(document)
         seen = _Seen(file, line, hash(document))
         name = self._free_id(document.id, seen) if document.id else self._content_id(digest)
         if name is None:
@@ -192,12 +215,13 @@ class _Corpus:
             return None
         self._ids[name] = seen
         self._note_repeats(document, digest, place)
+        for label_field in label_fields(document):
+            self._report.warn(f"Documents with labels in {label_field!r}, kept as a field but not read", place)
         return replace(
-            document,
+            distinct_mentions(document, self._report, place),
             id=name,
             domain=document.domain or self._options.domain,
             genre=document.genre or self._options.genre,
-            chains=document.chains and self._distinct_mentions(document.chains, place),
         )
 
     def _content_id(self, digest: str) -> str:
@@ -228,15 +252,17 @@ class _Corpus:
         if split and document.conversation and self._conversations.setdefault(document.conversation, split) != split:
             self._report.warn("Threads of one conversation that the files put in different splits", place)
 
-    def _distinct_mentions(self, chains: tuple[Chain, ...], place: str) -> tuple[Chain, ...]:
-        kept, spans = [], set[Span]()
-        for chain in chains:
-            mentions = tuple(dict.fromkeys(chain.mentions))
-            self._report.warn(
-                "Mentions listed twice in a chain, counted once", place, len(chain.mentions) - len(mentions)
-            )
-            self._report.warn("Mentions that are in more than one chain", place, len(spans.intersection(mentions)))
-            spans.update(mentions)
-            if mentions:
-                kept.append(replace(chain, mentions=mentions))
-        return tuple(kept)
+
+def distinct_mentions(document: Document, report: Report, place: str) -> Document:
+    """Warns of mentions that a document's chains repeat, and keeps each once in a chain."""
+    if not document.chains:
+        return document
+    kept, spans = [], set[Span]()
+    for chain in document.chains:
+        mentions = tuple(dict.fromkeys(chain.mentions))
+        report.warn("Mentions listed twice in a chain, counted once", place, len(chain.mentions) - len(mentions))
+        report.warn("Mentions that are in more than one chain", place, len(spans.intersection(mentions)))
+        spans.update(mentions)
+        if mentions:
+            kept.append(replace(chain, mentions=mentions))
+    return replace(document, chains=tuple(kept))

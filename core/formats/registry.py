@@ -13,9 +13,11 @@ from core.errors import InputError
 from core.formats.io.report import Tally
 from core.formats.io.sources import Source
 from core.formats.social.conversations import Post
+from core.formats.tools.versions import Version
 
-# Each with the line where it starts. Posts are joined into threads once every file has been read.
-Items = Iterator[tuple[int, Document | Post]]
+# Each with the line where it starts. Once every file has been read, posts are joined into threads, and annotators'
+# versions into documents.
+Items = Iterator[tuple[int, Document | Post | Version]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Format:
     """`extensions` choose the format for writing. Detection asks formats in order of `rank`, the vaguest last.
 
     `write` tallies what it had to leave out. `holds` names the fields of a document that it keeps.
+    With `mentions_whole`, no mention may run across the end of a sentence.
     """
 
     name: str
@@ -33,6 +36,12 @@ class Format:
     extensions: tuple[str, ...] = ()
     holds: frozenset[str] = frozenset()
     rank: int = 0
+    mentions_whole: bool = False
+
+    @property
+    def counts_tokens(self) -> bool:
+        """Whether mentions are written as tokens, so that a key and a response must be cut alike."""
+        return "tokens" in self.holds and "extra" not in self.holds
 
     @property
     def extension(self) -> str:
@@ -43,16 +52,15 @@ class Format:
 def all_formats() -> tuple[Format, ...]:
     names = (module.name for module in pkgutil.walk_packages(core.formats.__path__, f"{core.formats.__name__}."))
     modules = map(importlib.import_module, names)
-    return tuple(
-        sorted((found for module in modules for found in getattr(module, "FORMATS", ())), key=lambda f: f.rank)
-    )
+    formats = (format for module in modules for format in getattr(module, "FORMATS", ()))
+    return tuple(sorted(formats, key=lambda format: format.rank))
 
 
 def named_format(name: str, among: Iterable[Format]) -> Format:
     """By its name or one of its extensions."""
     formats, wanted = list(among), name.lower().strip()
-    matches = [found for found in formats if found.name == wanted]
-    matches += [found for found in formats if f".{wanted}" in found.extensions]
+    matches = [format for format in formats if format.name == wanted]
+    matches += [format for format in formats if f".{wanted}" in format.extensions]
     if not matches:
         raise InputError(f"{name!r} is not one of the formats. Choose from: {', '.join(f.name for f in formats)}.")
     return matches[0]

@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from core.documents import Document, Span
+from core.documents import Chain, Document, Span
 from core.errors import InputError
+from core.formats.corpora.heads import given_heads, noting_heads
 from core.formats.corpora.tokens import token_span
 from core.formats.io.report import quote
 
@@ -23,9 +24,10 @@ def align_documents(
     # e2e-coref calls part 0 of a document NAME_0.
     aliases = {name.removesuffix("_0"): name for name in by_id} | {f"{name}_0": name for name in by_id}
     listed = list(responses)
-    own = {response.id for response in listed}
+    response_ids = {response.id for response in listed}
     answers = {
-        aliases[r.id] if r.id not in by_id and r.id in aliases and aliases[r.id] not in own else r.id: r for r in listed
+        aliases[r.id] if r.id not in by_id and r.id in aliases and aliases[r.id] not in response_ids else r.id: r
+        for r in listed
     }
     aligned, mismatched = [], []
     for name, key in by_id.items():
@@ -56,11 +58,16 @@ def align_response(key: Document, response: Document) -> Document:
     """
     chains, pairs = response.chains, response.pairs
     if move := _mover(key, response):
-        chains = chains and tuple(replace(chain, mentions=tuple(map(move, chain.mentions))) for chain in chains)
+        chains = chains and tuple(_moved(chain, move) for chain in chains)
         pairs = tuple(replace(pair, mention=move(pair.mention), anaphor=move(pair.anaphor)) for pair in pairs)
     return replace(
         key, chains=chains, pairs=pairs, judgements=(), adjudications=(), chain_judgements=(), chain_adjudications=()
     )
+
+
+def _moved(chain: Chain, move: Callable[[Span], Span]) -> Chain:
+    heads = {move(mention): move(head) for mention, head in given_heads(chain).items()}
+    return noting_heads(replace(chain, mentions=tuple(map(move, chain.mentions))), heads)
 
 
 def _mover(key: Document, response: Document) -> Callable[[Span], Span] | None:
@@ -74,18 +81,18 @@ def _mover(key: Document, response: Document) -> Callable[[Span], Span] | None:
     return _by_characters(key, response)
 
 
-def _by_tokens(key: Document, response: Document, to: Sequence[Span], own: Sequence[Span]) -> Callable[[Span], Span]:
-    starts, ends = [token.start for token in own], [token.end for token in own]
+def _by_tokens(key: Document, response: Document, to: Sequence[Span], theirs: Sequence[Span]) -> Callable[[Span], Span]:
+    starts, ends = [token.start for token in theirs], [token.end for token in theirs]
 
     def move(span: Span) -> Span:
         if (tokens := token_span(span, starts, ends)) is None:
             raise InputError(f"{key.id} has the mention {span.start}-{span.end} between tokens")
         first, last = tokens
         # A boundary inside a token is kept where both sides spell that token alike.
-        same = [own[index].of(response.text) == to[index].of(key.text) for index in tokens]
+        same = [theirs[index].of(response.text) == to[index].of(key.text) for index in tokens]
         return Span(
-            to[first].start + same[0] * max(0, span.start - own[first].start),
-            to[last].end - same[1] * max(0, own[last].end - span.end),
+            to[first].start + same[0] * max(0, span.start - theirs[first].start),
+            to[last].end - same[1] * max(0, theirs[last].end - span.end),
         )
 
     return move
@@ -100,10 +107,10 @@ def _by_characters(key: Document, response: Document) -> Callable[[Span], Span]:
         raise InputError(
             f"{key.id} has {quote(wanted[at : at + 20])} in the key where the response has {quote(given[at : at + 20])}"
         )
-    to, own = ([at for at, character in enumerate(d.text) if not character.isspace()] for d in (key, response))
+    to, theirs = ([at for at, character in enumerate(d.text) if not character.isspace()] for d in (key, response))
 
     def move(span: Span) -> Span:
-        first, last = bisect_left(own, span.start), bisect_right(own, span.end - 1) - 1
+        first, last = bisect_left(theirs, span.start), bisect_right(theirs, span.end - 1) - 1
         if first > last:
             raise InputError(f"{key.id} has the mention {span.start}-{span.end} on spaces alone")
         return Span(to[first], to[last] + 1)

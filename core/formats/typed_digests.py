@@ -6,6 +6,7 @@ from core.documents import Document
 from core.formats.io.values import text_digest
 
 TYPED_DIGESTS = "typed_digests"
+MARKUP_DECODED = "Texts whose HTML entities or line-break tags were decoded; they can be kept as typed (--keep-markup)"
 
 
 def noting_typed(document: Document, typed: str) -> Document:

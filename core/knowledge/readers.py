@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from core.errors import InputError
 from core.formats.io.decoding import UNDECODABLE
-from core.formats.io.rows import Cells, read_rows
+from core.formats.io.rows import Cells, read_lines, read_rows
 from core.knowledge.affect import Affect
 from core.knowledge.general import GeneralKnowledge, Triple, relation_key
 from core.text.words import word_set
@@ -32,7 +32,7 @@ _RELATIONS = word_set(
 # These tell of a word's spelling, history or register, and nothing of the thing.
 _LEXICAL = word_set("formof derivedfrom etymologicallyrelatedto etymologicallyderivedfrom externalurl hascontext")
 _CONCEPT_NAMES = word_set("concept word term token lemma")
-_SENTICNET_SOURCE = re.compile(r"""senticnet\w*\[['"](.+)['"]\]\s*=\s*\[(.*)""")
+_SENTICNET_SOURCE = re.compile(r"""\s*senticnet\w*\[\s*u?['"](.+?)['"]\s*\]\s*=\s*\[(.*?)\]""")
 
 
 class _Columns(NamedTuple):
@@ -48,15 +48,15 @@ def read_general(path: Path, min_confidence: float | None = None) -> GeneralKnow
     if not sample:
         raise InputError(f"{path.name} holds no triples. Give three columns: subject, relation and object.")
     if any(cell.startswith("/a/[") for _, cells in sample[:2] for cell in cells):
-        found = _dump_triples(path, rows)
+        triples = _dump_triples(path, rows)
         min_confidence = DUMP_CONFIDENCE if min_confidence is None else min_confidence
     else:
         columns, header = _triple_columns(path, [cells for _, cells in sample])
         if min_confidence and columns.confidence is None:
             raise InputError(f"{path.name} has no confidence column to filter by. Leave the minimum confidence out.")
-        found = _table_triples(path, (row for row in rows if row[1] != header), columns)
+        triples = _table_triples(path, (row for row in rows if row[1] != header), columns)
     best: dict[Triple, float] = {}
-    for triple, confidence in found:
+    for triple, confidence in triples:
         if min_confidence is None or confidence >= min_confidence:
             best[triple] = max(confidence, best.get(triple, confidence))
     if not best:
@@ -67,7 +67,7 @@ def read_general(path: Path, min_confidence: float | None = None) -> GeneralKnow
 
 def read_affect(path: Path) -> Affect:
     """SenticNet's table or Python file, or embeddings: a word and numbers. Concepts of several words are left out."""
-    sample, rows = _open(path, ((line, _affect_cells(cells)) for line, cells in read_rows(path)), least_cells=2)
+    sample, rows = _open(path, _affect_rows(path), least_cells=2)
     # word2vec's text format opens with its number of rows and columns.
     body = [cells for _, cells in sample if not (len(cells) == 2 and all(map(str.isdigit, cells)))]
     numbers, texts = _column_kinds(body)
@@ -172,9 +172,15 @@ def _triple(subject: str, relation: str, other: str) -> Triple | None:
     return Triple(entities[0], relation.removeprefix("/r/"), entities[1]) if all(entities) else None
 
 
+def _affect_rows(path: Path) -> Iterator[Cells]:
+    """Of SenticNet's Python file, only the assignments to a concept are rows."""
+    if not any(_SENTICNET_SOURCE.match(text) for _, text in islice(read_lines(path), _SAMPLE_ROWS)):
+        return ((line, _affect_cells(cells)) for line, cells in read_rows(path))
+    entries = ((line, entry) for line, text in read_lines(path) if (entry := _SENTICNET_SOURCE.match(text)))
+    return ((line, [entry[1], *(cell.strip(" '\"") for cell in entry[2].split(","))]) for line, entry in entries)
+
+
 def _affect_cells(cells: list[str]) -> list[str]:
-    if source := _SENTICNET_SOURCE.fullmatch(cells[0].strip()):
-        return [source[1], *(cell.strip(" '\"[]") for cell in (source[2], *cells[1:]))]
     if len(cells) == 1 and len(spaced := cells[0].split()) > 1 and _number(spaced[-1]) is not None:
         return spaced if all(_number(cell) is not None for cell in spaced[1:]) else cells
     return cells

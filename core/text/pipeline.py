@@ -43,9 +43,9 @@ def require_pipeline(name: str = PIPELINE) -> str:
 
 def install_pipeline(name: str, say: Callable[[str], None]) -> str:
     """Use the pipeline that is there, else spaCy's own download, else conda-forge's build."""
-    for source, fetch in (("spaCy's own download", _from_spacy), ("conda-forge", _from_conda_forge)):
+    for origin, fetch in (("spaCy's own download", _from_spacy), ("conda-forge", _from_conda_forge)):
         if find_pipeline(name) is None:
-            say(f"Getting {name} from {source}...")
+            say(f"Getting {name} from {origin}...")
             try:
                 fetch(name)
             except (OSError, subprocess.SubprocessError) as error:

@@ -9,18 +9,19 @@ import typer
 from core.corpora.counts import count_corpus
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
-from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
+from corefdesk._cli.reading import Files, ToFlag, TokensFromFlag, importing_flags, read_files, reading_flags, write_file
 
 app = typer.Typer()
 
 
 @app.command()
-@reading_flags
+@importing_flags
 def convert(
     files: Files,
     options: ReadOptions,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")],
     to: ToFlag = None,
+    tokens_from: TokensFromFlag = None,
 ) -> None:
     """Write documents in another format.
 
@@ -29,7 +30,7 @@ def convert(
 
     Example: corefdesk convert reviews.xlsx --domain kettle --output reviews.jsonl
     """
-    write_file(read_files(files, options), output, to)
+    write_file(read_files(files, options), output, to, tokens_from)
     say(f"Wrote {output}")
 
 

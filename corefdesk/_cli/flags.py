@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-Command = Callable[..., None]
+Command = Callable[..., Any]
 ClusterFlag = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", envvar="COREFDESK_CLUSTER", help="Work on the Dask cluster with this scheduler."),
@@ -19,13 +19,13 @@ def shared_flags(gather: Callable[..., Any], name: str) -> Callable[[Command], C
     flags = inspect.signature(gather).parameters
 
     def decorate(command: Command) -> Command:
-        own = [parameter for key, parameter in inspect.signature(command).parameters.items() if key != name]
-        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *flags.values())]
+        declared = [parameter for key, parameter in inspect.signature(command).parameters.items() if key != name]
+        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*declared, *flags.values())]
 
         @functools.wraps(command)
-        def with_flags(**arguments: Any) -> None:
+        def with_flags(**arguments: Any) -> Any:
             gathered = gather(**{key: arguments.pop(key) for key in flags})
-            command(**arguments, **{name: gathered})
+            return command(**arguments, **{name: gathered})
 
         with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -3,16 +3,20 @@
 import gc
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from core.documents import Document
-from core.errors import InputError
+from core.errors import InputError, SetupError
+from core.formats.corpora.heads import HEADS, needs_parse
+from core.formats.corpora.key_tokens import match_keys
 from core.formats.io.options import ReadOptions
 from core.formats.reading import Report, read_documents
-from core.formats.writing import write_documents
+from core.formats.writing import Export, output_format, write_documents
+from core.text.pipeline import require_pipeline
 from corefdesk._cli.console import say
 from corefdesk._cli.flags import shared_flags
 
@@ -20,7 +24,14 @@ Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, fol
 ToFlag = Annotated[
     str | None, typer.Option("--to", metavar="FORMAT", help="The format to write, if the extension does not tell.")
 ]
+TokensFromFlag = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="KEY", help="Write in this gold file's tokens, sentences and order, as official scorers need."
+    ),
+]
 _BAD_ROWS_SHOWN = 20
+_PARSED_TOGETHER = 64
 
 
 def _column_flag(what: str) -> Any:
@@ -47,6 +58,10 @@ def _options(
             help="A table's column for another role, such as domain, author, parent or label. ROLE= means none.",
         ),
     ] = None,
+    relation: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A relation of an annotation tool's export that means coreference."),
+    ] = None,
 ) -> ReadOptions:
     columns = {role: name or None for role, name in (("text", text_column), ("id", id_column)) if name is not None}
     for choice in column or ():
@@ -54,10 +69,23 @@ def _options(
         if not equals:
             raise InputError(f"--column {choice} needs a role and a name, as in --column parent={choice}.")
         columns[role.strip().lower()] = name or None
-    return ReadOptions(from_format, columns, domain, genre, splits, encoding, skip_bad_rows)
+    return ReadOptions(from_format, columns, domain, genre, splits, encoding, skip_bad_rows, relations=relation or ())
 
 
 reading_flags = shared_flags(_options, "options")
+
+
+@reading_flags
+def _importing_options(
+    options: ReadOptions,
+    keep_markup: Annotated[
+        bool, typer.Option("--keep-markup", help="Keep HTML entities and line-break tags as they are typed.")
+    ] = False,
+) -> ReadOptions:
+    return replace(options, decode_markup=not keep_markup)
+
+
+importing_flags = shared_flags(_importing_options, "options")
 
 
 def read_files(files: Iterable[Path], options: ReadOptions) -> Iterator[Document]:
@@ -86,9 +114,38 @@ def print_report(report: Report) -> None:
         say(f"Warning: {warning}")
 
 
-def write_file(documents: Iterable[Document], output: Path, to: str | None) -> None:
+def write_file(documents: Iterable[Document], output: Path, to: str | None, tokens_from: Path | None = None) -> None:
     """Writes the documents and prints what the format left out."""
-    if left_out := write_documents(documents, output, to):
+    wants_heads = HEADS in output_format(output, to).holds
+    exports = map(Export, documents) if tokens_from is None else _with_keys(documents, tokens_from)
+    if left_out := write_documents(_with_parses(exports) if wants_heads else exports, output, to):
         say(f"Left out of {output.name}, because the format cannot hold them:")
         for line in left_out:
             say(f"  {line}")
+
+
+def _with_keys(documents: Iterable[Document], path: Path) -> Iterator[Export]:
+    keys = list(read_documents(path))
+    matched = match_keys(keys, documents)
+    if missing := len(keys) - len(matched):
+        say(f"Warning: {path.name} has {missing:,} more documents. An official scorer needs the same on both sides.")
+    return (Export(response, key=key) for key, response in matched)
+
+
+def _with_parses(exports: Iterator[Export]) -> Iterator[Export]:
+    """Parses only the documents whose heads need it, so that most corpora are converted without loading spaCy."""
+    while batch := list(islice(exports, _PARSED_TOGETHER)):
+        if headless := [index for index, export in enumerate(batch) if needs_parse(export.document)]:
+            try:
+                require_pipeline()
+            except SetupError as error:
+                say(f"Warning: mentions' heads cannot be found. {error}")
+                yield from (*batch, *exports)
+                return
+            from core.text.parsing import parse_documents
+
+            for index, parse in zip(
+                headless, parse_documents(batch[index].document for index in headless), strict=True
+            ):
+                batch[index] = batch[index]._replace(parse=parse)
+        yield from batch

@@ -18,8 +18,8 @@ def best_matching(weights: Mapping[tuple[int, int], float]) -> float:
     row_of: dict[int, int] = {}
     column_of: dict[int, int] = {}
     prices: dict[int, float] = {}
-    for row, own in edges.items():
-        best = max(own, key=own.__getitem__)
+    for row, row_edges in edges.items():
+        best = max(row_edges, key=row_edges.__getitem__)
         if best in row_of:
             _augment(row, edges, row_of, column_of, prices)
         else:  # A free column has no price, so nothing beats it.
@@ -56,8 +56,8 @@ def _augment(
             break
         settled[column], row = loss, row_of[column]
         base = loss + edges[row][column] - prices.get(column, 0.0)
-    for passed, own in settled.items():
-        prices[passed] = prices.get(passed, 0.0) + loss - own
+    for passed, its_loss in settled.items():
+        prices[passed] = prices.get(passed, 0.0) + loss - its_loss
     while True:
         row = row_of[column] = reached_from[column]
         column, column_of[row] = column_of.get(row, column), column

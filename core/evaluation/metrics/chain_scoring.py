@@ -1,18 +1,23 @@
 """Scoring a response's documents against a key's: chains by the CoNLL metrics, and the key's labelled pairs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from core.documents import Document, Pair, Span
 from core.errors import InputError
+from core.evaluation.metrics.chain_heads import chains_by_head
 from core.evaluation.metrics.chain_metrics import ChainCounts, count_chains
 from core.evaluation.metrics.pair_metrics import PairCounts, count_pairs
+from core.formats.corpora.heads import needs_parse
 from core.formats.span_transfer import align_documents
+from core.text.parses import Parse
+
+Parser = Callable[[Document], Parse]
 
 
 @dataclass(frozen=True)
-class Scores:
+class ResponseScores:
     """`notes` say what could not be scored, and why."""
 
     documents: int
@@ -36,8 +41,13 @@ def pair_documents(keys: Iterable[Document], responses: Iterable[Document]) -> l
     return aligned
 
 
-def score_documents(keys: Iterable[Document], responses: Iterable[Document], *, singletons: bool = True) -> Scores:
-    """An unlabelled key document is not scored."""
+def score_documents(
+    keys: Iterable[Document], responses: Iterable[Document], *, singletons: bool = True, by_head: Parser | None = None
+) -> ResponseScores:
+    """An unlabelled key document is not scored.
+
+    With `by_head`, mentions match by their heads; it parses the documents whose files do not give them all.
+    """
     aligned = pair_documents(keys, responses)
     with_chains = [(key, response) for key, response in aligned if key.chains is not None]
     silent = sum(response.chains is None for _, response in with_chains)
@@ -49,11 +59,17 @@ def score_documents(keys: Iterable[Document], responses: Iterable[Document], *, 
         with_chains = []
     elif silent:
         notes.append(f"Documents of the response without chains count as having found none: {silent:,}.")
-    chains = sum((count_document(*both, singletons=singletons) for both in with_chains), ChainCounts())
+    chains = ChainCounts()
+    for key, response in with_chains:
+        if by_head is None:
+            chains += count_document(key, response, singletons=singletons)
+        else:
+            parse = by_head(key) if needs_parse(key) or needs_parse(response) else None
+            chains += count_chains(*chains_by_head(key, response, parse, singletons=singletons))
     pairs = PairCounts()
     if any(response.chains is not None or any(map(_is_answered, response.pairs)) for _, response in aligned):
         pairs = sum((_count_pairs(*both) for both in aligned), pairs)
-    return Scores(len(aligned), chains, pairs, tuple(notes))
+    return ResponseScores(len(aligned), chains, pairs, tuple(notes))
 
 
 def count_document(key: Document, response: Document, *, singletons: bool = True) -> ChainCounts:

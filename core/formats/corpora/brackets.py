@@ -9,20 +9,27 @@ from core.formats.io.sources import LineError
 
 
 class Brackets:
-    """Matches brackets as they are read. `chains` are in the order of their first opening bracket."""
+    """Matches brackets as they are read. `chains` are in the order of their first opening bracket.
+
+    `heads` has the head's place within each mention whose opening bracket gave one.
+    """
 
     def __init__(self) -> None:
         self.chains: dict[str, list[TokenSpan]] = {}
-        self._open: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.heads: dict[tuple[str, TokenSpan], int] = {}
+        self._open: dict[str, list[tuple[int, int, int | None]]] = defaultdict(list)
 
-    def open(self, chain: str, token: int, line: int) -> None:
+    def open(self, chain: str, token: int, line: int, head: int | None = None) -> None:
         self.chains.setdefault(chain, [])
-        self._open[chain].append((token, line))
+        self._open[chain].append((token, line, head))
 
     def close(self, chain: str, token: int, line: int) -> None:
         if not self._open[chain]:
             raise LineError(line, f"A mention of chain {chain} is closed here, but was never opened.")
-        self.chains[chain].append(TokenSpan(self._open[chain].pop()[0], token))
+        first, _, head = self._open[chain].pop()
+        self.chains[chain].append(span := TokenSpan(first, token))
+        if head is not None:
+            self.heads[chain, span] = head
 
     def check_closed(self) -> None:
         for chain, starts in self._open.items():
@@ -48,19 +55,20 @@ def without_crossing(chains: Sequence[Sequence[TokenSpan]], name: str, left_out:
 
 
 def bracket_marks(
-    chains: Sequence[Sequence[TokenSpan]], opening: Callable[[int], str], closing: Callable[[int], str]
+    chains: Sequence[Sequence[TokenSpan]], opening: Callable[[int, TokenSpan], str], closing: Callable[[int], str]
 ) -> dict[int, list[str]]:
-    """The brackets on each token. `opening` and `closing` give the label for a chain's index.
+    """The brackets on each token. `opening` and `closing` give the label for a chain's index and a mention.
 
     No closing bracket follows an opening one, so they can be joined without a bar.
     """
     opens, singles, closes = (defaultdict[int, list[str]](list) for _ in range(3))
     mentions = sorted((span.first, -span.last, index) for index, chain in enumerate(chains) for span in chain)
     for first, minus_last, index in mentions:
+        label = opening(index, TokenSpan(first, -minus_last))
         if first == -minus_last:
-            singles[first].append(f"({opening(index)})")
+            singles[first].append(f"({label})")
         else:
-            opens[first].append(f"({opening(index)}")
+            opens[first].append(f"({label}")
             closes[-minus_last].append(f"{closing(index)})")
     return {
         token: closes[token][::-1] + opens[token] + singles[token]

@@ -24,6 +24,9 @@ _NAMED = re.compile(r"(?:\([^()|\s]++\)?|[^()|\s]++\)|\|)++")
 _BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?")
 _WORD_COLUMN, _SPEAKER_COLUMN, _FULL_WIDTH = 3, 9, 12
 
+# In a document's `extra`: the corpus's own header, and its rows without their coreference.
+CONLL2012 = "conll2012"
+
 _Rows = list[list[str]]
 
 
@@ -96,10 +99,26 @@ def _document(block: _Block, file_stem: str) -> Document:
             check_decoded(line, row)
     rows = [_cells(row) if " " in row else row.split("\t") for row in block.rows]
     word_column = _word_column(rows)
+    column = _coreference_column(rows, word_column) if rows else -1
     document = _words(block, rows, word_column).document()
-    cells = _coreference_column(rows, word_column) if rows else []
-    chains = None if cells is None else _chains(cells, block.lines, document.tokens or ())
-    return _named(replace(document, chains=chains), block.header, file_stem)
+    chains = None if column is None else _chains(_column(rows, column, word_column), block.lines, document.tokens or ())
+    document = _named(replace(document, chains=chains), block.header, file_stem)
+    kept = {"header": block.header} if block.header not in ("", _header(document)) else {}
+    if word_column == _WORD_COLUMN and column is not None and _has_own_columns(rows):
+        kept["rows"] = "\n".join("\t".join(_without(cells, column)) for cells in rows)
+    return replace(document, extra={**document.extra, CONLL2012: kept}) if kept else document
+
+
+def _has_own_columns(rows: _Rows) -> bool:
+    """Whether there is more than the words and speakers that Corefdesk writes of its own accord."""
+    return any(
+        not _BLANK.issuperset(cells[_WORD_COLUMN + 1 : _SPEAKER_COLUMN] + cells[_SPEAKER_COLUMN + 1 : -1])
+        for cells in rows
+    )
+
+
+def _without(cells: list[str], column: int) -> list[str]:
+    return cells[: max(len(cells) - 1, _WORD_COLUMN + 1)] if column == -1 else cells[:column] + cells[column + 1 :]
 
 
 def _named(document: Document, header: str, file_stem: str) -> Document:
@@ -137,9 +156,10 @@ def _words(block: _Block, rows: _Rows, word_column: int) -> Words:
         raise LineError(line, f"The row has no word in column {word_column + 1}, where the others have theirs.")
     if word_column == _WORD_COLUMN and len(first := rows[0]) >= _FULL_WIDTH:
         words.speakers = [None if cell in _BLANK else cell for cell in _column(rows, _SPEAKER_COLUMN, word_column)]
-        # TwiConv ends a row with TURN_SENTENCE_TOKEN and the tweet's id.
-        if first[-1].isdigit() and first[-2].count("_") == 2:
-            words.turns = [cells[-1] for cells in rows]
+        # TwiConv ends a row with TURN_SENTENCE_TOKEN and the tweet's id. Written again, coreference comes after them.
+        for column in (-1, -2):
+            if first[column].isdigit() and first[column - 1].count("_") == 2:
+                words.turns = list(_column(rows, column, word_column))
     return words
 
 
@@ -148,7 +168,7 @@ def _column(rows: _Rows, index: int, word_column: int) -> list[str]:
     return [cells[index] if len(cells) >= needed else "" for cells in rows]
 
 
-def _coreference_column(rows: _Rows, word_column: int) -> list[str] | None:
+def _coreference_column(rows: _Rows, word_column: int) -> int | None:
     """The column with numbered brackets, or else one with named brackets or none.
 
     Most cells decide, so that a mistyped one is reported and does not hide the column.
@@ -159,10 +179,10 @@ def _coreference_column(rows: _Rows, word_column: int) -> list[str] | None:
         cells = _column(rows, index, word_column)
         filled = [cell for cell in cells if cell not in _BLANK]
         if 2 * sum(_NUMBERED.fullmatch(cell) is not None for cell in filled) > len(filled):
-            return cells
+            return index
         named = 2 * sum("*" not in cell and ("(" in cell or ")" in cell) for cell in filled) > len(filled)
         if fallback is None and (not filled or (named and index == -1)):
-            fallback = cells
+            fallback = index
     return fallback
 
 
@@ -189,6 +209,31 @@ def _name_and_part(document: Document) -> tuple[str, int]:
     return document.id, 0
 
 
+def _header(document: Document) -> str:
+    name, part = _name_and_part(document)
+    return f"({' '.join(name.splitlines())}); part {part:03d}"
+
+
+def _kept(document: Document, name: str) -> str:
+    kept = document.extra.get(CONLL2012)
+    return value if isinstance(kept, dict) and isinstance(value := kept.get(name), str) else ""
+
+
+def _own_header(document: Document) -> str:
+    """The scorer matches documents by this line, letter for letter."""
+    header = " ".join(_kept(document, "header").splitlines())
+    return header if header and _named(document, header, document.id).id == document.id else _header(document)
+
+
+def _own_rows(document: Document, words: list[str], left_out: Tally) -> list[str]:
+    """The corpus's rows, if they are still those of the document's words."""
+    rows = _kept(document, "rows").split("\n") if _kept(document, "rows") else []
+    if [row.split("\t")[_WORD_COLUMN : _WORD_COLUMN + 1] for row in rows] == [[word] for word in words]:
+        return rows
+    left_out.add("The other columns of documents in which a mention cuts a token", document.id, bool(rows))
+    return []
+
+
 def _one_word(text: str, document: Document, left_out: Tally) -> str:
     """Most readers of the format split a row at any space."""
     joined = "_".join(text.split())
@@ -205,14 +250,19 @@ def write(documents: Iterable[Document], stream: IO[str], left_out: Tally) -> No
             "That a document is unlabelled; it reads as having no chains", document.id, document.chains is None
         )
         left_out.add("Genres", document.id, document.genre not in (None, ontonotes_genre(name)))
-        marks = bracket_marks(without_crossing(tokenised.chains, document.id, left_out), str, str)
-        stream.write(f"#begin document ({' '.join(name.splitlines())}); part {part:03d}\n")
+        marks = bracket_marks(without_crossing(tokenised.chains, document.id, left_out), lambda n, _: str(n), str)
+        stream.write(f"#begin document {_own_header(document)}\n")
+        corpus_rows = _own_rows(document, tokenised.words, left_out)
         first = "_".join(name.split()).replace("#", "_")
         for sentence in tokenised.sentences:
             speaker = _one_word(tokenised.speakers[sentence.start] or "-", document, left_out)
             for number, index in enumerate(sentence):
-                word, mark = _one_word(tokenised.words[index], document, left_out), "|".join(marks.get(index, "-"))
-                stream.write(f"{first}\t{part}\t{number}\t{word}\t-\t*\t-\t-\t-\t{speaker}\t*\t{mark}\n")
+                if corpus_rows:
+                    row = corpus_rows[index]
+                else:
+                    word = _one_word(tokenised.words[index], document, left_out)
+                    row = f"{first}\t{part}\t{number}\t{word}\t-\t*\t-\t-\t-\t{speaker}\t*"
+                stream.write(f"{row}\t{'|'.join(marks.get(index, '-'))}\n")
             stream.write("\n")
         stream.write("#end document\n")
 
@@ -232,7 +282,7 @@ FORMATS = (
         read,
         write,
         extensions=(".conll", "_conll", ".conll2012"),
-        holds=frozenset({"chains", "turns", "tokens", "genre"}),
+        holds=frozenset({"chains", "turns", "tokens", "genre", CONLL2012}),
         rank=1,
     ),
 )

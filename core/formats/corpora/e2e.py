@@ -15,19 +15,24 @@ from core.formats.io.sources import Source
 from core.formats.io.values import parse_name, parse_offset, parse_split
 from core.formats.native import json_line
 from core.formats.registry import Format, Items
+from core.formats.unread_labels import label_fields
 
 _META = ("genre", "domain", "split", "conversation")
+_CLUSTERS = ("clusters", "predicted_clusters")
 _NO_SPEAKER = ("-", "_", "[SPL]")
 
 
-def _lists(value: Any, name: str) -> list[list[Any]]:
+def nested_lists(value: Any, name: str) -> list[list[Any]]:
     if not isinstance(value, list) or not all(isinstance(item, list) for item in value):
         raise InputError(f'"{name}" is {quote(value)}, but must be a list of lists.')
     return value
 
 
 def record_words(record: Mapping[str, Any]) -> Words:
-    sentences, speakers = _lists(record.get("sentences"), "sentences"), _lists(record.get("speakers") or [], "speakers")
+    sentences, speakers = (
+        nested_lists(record.get("sentences"), "sentences"),
+        nested_lists(record.get("speakers") or [], "speakers"),
+    )
     if speakers and list(map(len, speakers)) != list(map(len, sentences)):
         raise InputError('"speakers" must have one name for each word of "sentences".')
     return Words(
@@ -59,7 +64,7 @@ def cluster_chains(clusters: Any, tokens: Sequence[Span], numbers: Sequence[int]
             )
         return TokenSpan(known[first], known[last])
 
-    return tuple(character_chain(map(span, cluster), tokens) for cluster in _lists(clusters, "clusters"))
+    return tuple(character_chain(map(span, cluster), tokens) for cluster in nested_lists(clusters, "clusters"))
 
 
 def _from_word_pieces(pieces: Words, record: Mapping[str, Any]) -> tuple[Words, list[int]]:
@@ -108,6 +113,8 @@ def read(source: Source) -> Items:
         with source.row(line):
             if record.get("clusters") and "predicted_clusters" in record:
                 source.warn('Documents with both "clusters" and "predicted_clusters"; the predicted are read', line)
+            for name in label_fields(record):
+                source.warn(f"Documents with labels in {name!r}, not read", line, name not in _CLUSTERS)
             yield line, _document(record)
 
 

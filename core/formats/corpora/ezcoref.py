@@ -21,7 +21,7 @@ def _document(record: Mapping[str, Any]) -> Document:
     if not isinstance(annotators := record.get("annotators"), dict):
         raise InputError('"annotators" must map each annotator to a list of clusters.')
     chains = {storable(name): cluster_chains(clusters, document.tokens or ()) for name, clusters in annotators.items()}
-    mentions = sorted({mention for own in chains.values() for chain in own for mention in chain.mentions})
+    mentions = sorted({mention for marked in chains.values() for chain in marked for mention in chain.mentions})
     pairs = tuple(
         Pair(mention, anaphor)
         for index, anaphor in enumerate(mentions)
@@ -33,8 +33,10 @@ def _document(record: Mapping[str, Any]) -> Document:
         genre=parse_name(record.get("corpus"), "corpus"),
         singletons=True,
         pairs=pairs,
-        judgements=tuple(judgement for name, own in chains.items() for judgement in _judgements(name, own, pairs)),
-        chain_judgements=tuple(ChainJudgement(name, _partition(own)) for name, own in chains.items()),
+        judgements=tuple(
+            judgement for name, marked in chains.items() for judgement in _judgements(name, marked, pairs)
+        ),
+        chain_judgements=tuple(ChainJudgement(name, _partition(marked)) for name, marked in chains.items()),
     )
 
 

@@ -35,7 +35,7 @@ def read(source: Source) -> Items:
     table = source_table(source, _NEEDED)
     columns = {name: table.column(name) for name in _NEEDED}
     columns |= {name: column for name in _OPTIONAL if (column := find_column(table.columns, name))}
-    for line, cells in table.rows:
+    for line, cells, _ in table.rows:
         with source.row(line):
             yield line, _document({name: cells[column] for name, column in columns.items()})
 

@@ -52,8 +52,8 @@ def document_tokens(document: Document) -> list[Span]:
     """A document's own tokens or a light tokenisation, cut further wherever a mention or a turn starts or ends."""
     text = document.text
     if document.tokens is None:
-        found = (match.span() for match in _TOKEN.finditer(text))
-        tokens = [Span(*part.span()) for start, end in found for part in _WORD.finditer(text, start, end)]
+        matches = (match.span() for match in _TOKEN.finditer(text))
+        tokens = [Span(*part.span()) for start, end in matches for part in _WORD.finditer(text, start, end)]
     else:
         tokens = list(document.tokens)
     cuts = sorted(

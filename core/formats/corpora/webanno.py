@@ -9,11 +9,12 @@ from typing import IO
 
 from core.documents import Document, Span
 from core.formats.corpora.tokens import Words, tokenise
-from core.formats.corpora.webanno_layers import Row, escaped, layer_chains, unescaped
+from core.formats.corpora.webanno_layers import TokenRow, escaped, layer_chains, unescaped
 from core.formats.io import limits
 from core.formats.io.report import Tally, quote
 from core.formats.io.sources import LineError, Source, check_decoded
 from core.formats.registry import Format, Items
+from core.formats.tools.versions import Version
 
 _FORMAT = re.compile(r"#FORMAT=\s*WebAnno TSV 3", re.I)
 _HEADER = (
@@ -21,6 +22,7 @@ _HEADER = (
     "#T_CH=de.tudarmstadt.ukp.dkpro.core.api.coref.type.CoreferenceLink|referenceRelation|referenceType\n\n"
 )
 _POSITION = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,12})-(\d{1,12})\t")
+_PROJECT_EXPORT = re.compile(r"(?:^|/)(?P<stage>annotation|curation)/(?P<document>[^/]+\.\w+)/[^/]+$")
 _IN_TEXT = str.maketrans({"\\": "\\\\", "\t": "\\t", "\r": "\\r", "\f": "\\f", "\b": "\\b"})
 
 
@@ -66,33 +68,51 @@ def _documents(source: Source, block: list[tuple[int, str]]) -> Items:
         tokens = [token for sentence in sentences for token in sentence.tokens]
         document = _words(sentences).document()
         rows = [
-            Row(line, cells[0], Span(span.start + inside.start, span.start + inside.end), cells[3:])
+            TokenRow(line, cells[0], Span(span.start + inside.start, span.start + inside.end), cells[3:])
             for token, span in zip(tokens, document.tokens or (), strict=True)
             for line, cells, inside in token.rows
         ]
-        chains = layer_chains([text.strip() for _, text in block if text.startswith("#T_")], rows)
+        chains = layer_chains([text.strip() for _, text in block if text.startswith("#T_")], rows, source, start)
         if chains is None:
             source.warn("WebAnno files with no layer of chains or coreference relations", start)
         named = (re.fullmatch(r"#Sentence\.id=(.+)#s1\s*", text) for _, text in block if text.startswith("#Sentence"))
         name = next((match[1] for match in named if match), source.stem)
-        yield start, replace(document, id=name, chains=chains)
+        wordless = sum(row.span.start == row.span.end for row in rows)
+        source.warn("Annotations with no word in the text, left out", start, wordless)
+        yield start, _as_exported(replace(document, id=name, chains=chains), source)
+
+
+def _as_exported(document: Document, source: Source) -> Document | Version:
+    """A project's export has a folder for each document, with a file for each annotator and one for the curator."""
+    if not (path := _PROJECT_EXPORT.search(source.name)):
+        return document
+    document = replace(document, id=path["document"].removesuffix(".txt"))
+    if source.stem == "INITIAL_CAS":
+        return Version(replace(document, chains=None))
+    return Version(document, is_final=True) if path["stage"] == "curation" else Version(document, source.stem)
 
 
 def _sentences(block: list[tuple[int, str]]) -> list[_Sentence]:
     sentences: list[_Sentence] = []
     texts: list[str] = []
+    early: list[tuple[int, list[str], Span]] = []  # Annotations of no width before the first token.
     for line, text in block:
         check_decoded(line, text)
         if text.startswith("#Text="):
             texts.append(unescaped(text[6:]))
         elif text.strip() and not text.startswith("#"):
             position, cells = _POSITION.match(text), text.split("\t")
-            if not position or not cells[2] or (position[2] and not sentences):
+            if not position or (not cells[2] and position[3] != position[4]):
                 raise LineError(line, f"A row starts as in '1-2, tab, 4-7, tab, word'; this is {quote(text)}.")
-            if not sentences or sentences[-1].number != position[1]:
+            if position[3] == position[4] and not (sentences and sentences[-1].tokens):
+                early.append((line, cells, Span(0, 0)))
+                continue
+            if position[3] != position[4] and (not sentences or sentences[-1].number != position[1]):
                 sentences.append(_Sentence(position[1], "\n".join(texts)))
                 texts = []
             _add_row(sentences[-1].tokens, line, cells, position)
+    if sentences:
+        sentences[0].tokens[0].rows.extend(early)
     return sentences
 
 
@@ -100,7 +120,9 @@ def _add_row(tokens: list[_Token], line: int, cells: list[str], position: re.Mat
     start, end = int(position[3]), int(position[4])
     if end > 2 * limits.DOCUMENT_CHARACTERS:
         raise LineError(line, f"The offset {end:,} is past the limit of {limits.DOCUMENT_CHARACTERS:,} characters.")
-    if not position[2]:
+    if start == end:  # An annotation of no width, which may lie between tokens.
+        tokens[-1].rows.append((line, cells, Span(0, 0)))
+    elif not position[2]:
         # Some writers escape a token's reserved characters and some do not; its length tells which.
         form = cells[2] if _units(cells[2]) == end - start else unescaped(cells[2])
         tokens.append(_Token(form, start, end, [(line, cells, Span(0, len(form)))]))
@@ -121,8 +143,8 @@ def _words(sentences: list[_Sentence]) -> Words:
     gaps = [" " * width for width in widths[: len(tokens)]]
     starts = [0, *accumulate(len(sentence.tokens) for sentence in sentences)]
     for start, sentence in zip(starts, sentences, strict=False):
-        own = _gaps_in_text(sentence)
-        gaps[start : start + len(own)] = own
+        inner = _gaps_in_text(sentence)
+        gaps[start : start + len(inner)] = inner
     before = " " * tokens[0].start if tokens else ""
     return Words([token.form for token in tokens], starts, afters=dict(enumerate(gaps)), before=before)
 
@@ -191,5 +213,6 @@ FORMATS = (
         write,
         extensions=(".zip", ".tsv"),
         holds=frozenset({"chains", "kind", "tokens"}),
+        mentions_whole=True,
     ),
 )

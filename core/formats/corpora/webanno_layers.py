@@ -4,10 +4,10 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from core.corpora.disjoint_sets import DisjointSets
 from core.documents import Chain, Span
 from core.formats.io.report import quote
-from core.formats.io.sources import LineError
+from core.formats.io.sources import LineError, Source
+from core.formats.tools.linked_spans import NOT_IDENTITY, groups, is_coreference, warn_unread_relation
 
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 _LETTERS = {control: letter for letter, control in _CONTROLS.items()}
@@ -16,10 +16,9 @@ _NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[(\d+)\])?", re.S)
 _LINK = re.compile(r".*->(\d+)-(\d+)")
 _SOURCE = re.compile(r"([\d.-]+)(?:\[(\d+)_(\d+)\])?")
 _COREFERENCE_LAYER = re.compile(r"coref|anaph|refer|identity|anteced", re.I)
-_NOT_IDENTITY = re.compile(r"bridg|split|subset|part[-_ ]?(of|whole)|member", re.I)
 
 
-class Row(NamedTuple):
+class TokenRow(NamedTuple):
     line: int
     token: str
     span: Span
@@ -47,21 +46,53 @@ def unescaped(value: str) -> str:
     return re.sub(r"\\([\\\[\]|_;*tnrfb-])", lambda match: _CONTROLS.get(match[1], match[1]), value)
 
 
-def layer_chains(declarations: Sequence[str], rows: Sequence[Row]) -> tuple[Chain, ...] | None:
-    """None when no layer holds coreference."""
+def layer_chains(
+    declarations: Sequence[str], rows: Sequence[TokenRow], source: Source, line: int
+) -> tuple[Chain, ...] | None:
+    """None when no layer holds coreference. Warns of the other layers that hold anything."""
     layers, column = [], 0
     for declaration in declarations:
         name, *features = declaration[6:].split("|")
         layers.append(_Layer(declaration[3:5], name, features or [""], column))
         column += len(layers[-1].features)
-    if chain_layers := [layer for layer in layers if layer.kind == "CH"]:
-        return tuple(chain for layer in chain_layers for chain in _linked(layer, rows))
     spans = {f"BT_{layer.name}": layer for layer in layers if layer.kind == "SP"}
+    relations = [
+        (layer, spans[layer.features[-1]]) for layer in layers if layer.kind == "RL" and layer.features[-1] in spans
+    ]
+    coreference = [pair for pair in relations if _holds_coreference(*pair, rows, source)]
+    read = [layer for layer in layers if layer.kind == "CH"]
+    chains = tuple(chain for layer in read for chain in _linked(layer, rows)) if read else None
+    if coreference and not chains:  # INCEpTION declares its chain layer whether or not anybody used it.
+        read, chains = list(coreference[0]), tuple(_related(*coreference[0], rows, source))
     for layer in layers:
-        base = spans.get(layer.features[-1])
-        if layer.kind == "RL" and base and _COREFERENCE_LAYER.search(f"{layer.name} {base.name}"):
-            return tuple(_related(layer, base, rows))
-    return None
+        if layer not in read and any(
+            row.cells[layer.column : layer.column + 1] not in (["_"], [""], []) for row in rows
+        ):
+            hint = "; name its relations if they are coreference (--relation)" if layer.kind == "RL" else ""
+            source.warn(f"Documents with labels in the layer {layer.name.rpartition('.')[2]}, not read{hint}", line)
+    return chains
+
+
+def _relations(layer: _Layer, rows: Sequence[TokenRow]) -> Iterator[tuple[TokenRow, str, str]]:
+    """Each relation's row, the token that it comes from, and its label."""
+    for row in rows:
+        origins = row.stacked(layer.column + len(layer.features) - 1)
+        labels = row.stacked(layer.column) if len(layer.features) > 1 else []
+        for origin, label in zip(origins, labels + [""] * len(origins), strict=False):
+            yield row, origin, _label(label)[0] or ""
+
+
+def _is_named_so(layer: _Layer, base: _Layer) -> bool:
+    return _COREFERENCE_LAYER.search(f"{layer.name} {base.name}") is not None
+
+
+def _holds_coreference(layer: _Layer, base: _Layer, rows: Sequence[TokenRow], source: Source) -> bool:
+    """By the layers' names or, where those are plain, by the relations' labels."""
+    if _is_named_so(layer, base):
+        return True
+    return ".syntax." not in layer.name and any(
+        is_coreference(label, source) for _, _, label in _relations(layer, rows)
+    )
 
 
 def _label(value: str) -> tuple[str | None, str | None]:
@@ -83,7 +114,7 @@ def _chain(spans: list[Span], kinds: set[str | None]) -> Chain:
     )
 
 
-def _linked(layer: _Layer, rows: Sequence[Row]) -> Iterator[Chain]:
+def _linked(layer: _Layer, rows: Sequence[TokenRow]) -> Iterator[Chain]:
     chains: dict[str, dict[Hashable, Span]] = {}
     kinds: dict[str | None, set[str | None]] = {}
     for row in rows:
@@ -98,7 +129,7 @@ def _linked(layer: _Layer, rows: Sequence[Row]) -> Iterator[Chain]:
         yield _chain(list(chains[number].values()), kinds.get(number, set()))
 
 
-def _related(layer: _Layer, base: _Layer, rows: Sequence[Row]) -> Iterator[Chain]:
+def _related(layer: _Layer, base: _Layer, rows: Sequence[TokenRow], source: Source) -> Iterator[Chain]:
     """A span is known by its number, or by its token if it is alone on one token. Relations write that as 0."""
     mentions: dict[Hashable, Span] = {}
     kinds: dict[Hashable, str | None] = {}
@@ -106,16 +137,16 @@ def _related(layer: _Layer, base: _Layer, rows: Sequence[Row]) -> Iterator[Chain
         for kind, number in map(_label, row.stacked(base.column)):
             _extend(mentions, number or row.token, row.span)
             kinds[number or row.token] = kind
-    entities = DisjointSets[Hashable]()
-    for row in rows:
-        sources = row.stacked(layer.column + len(layer.features) - 1)
-        labels = row.stacked(layer.column) if len(layer.features) > 1 else []
-        for value, label in zip(sources, labels + [""] * len(sources), strict=False):
-            match = _SOURCE.fullmatch(value)
-            ends = match and [n if n and n != "0" else t for n, t in ((match[2], match[1]), (match[3], row.token))]
-            if not ends or not all(end in mentions for end in ends):
-                raise LineError(row.line, f"The relation {quote(value)} does not join two annotated spans.")
-            if not _NOT_IDENTITY.search(label):
-                entities.join(*ends)
-    for members in entities.groups(mentions):
+    links = []
+    by_layer = _is_named_so(layer, base) and not source.options.relations
+    for row, origin, label in _relations(layer, rows):
+        match = _SOURCE.fullmatch(origin)
+        ends = match and [n if n and n != "0" else t for n, t in ((match[2], match[1]), (match[3], row.token))]
+        if not ends or not all(end in mentions for end in ends):
+            raise LineError(row.line, f"The relation {quote(origin)} does not join two annotated spans.")
+        if not NOT_IDENTITY.search(label) if by_layer else is_coreference(label, source):
+            links.append((ends[0], ends[1]))
+        else:
+            warn_unread_relation(label, source, row.line)
+    for members in groups(mentions, links):
         yield _chain([mentions[key] for key in members], {kinds[members[0]]})

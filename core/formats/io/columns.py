@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 
+from core.documents import Document
 from core.errors import InputError
 from core.formats.io.values import is_split
 
@@ -38,6 +40,7 @@ PAIR_ROLES = ROLES[ROLES.index("mention") :]
 KNOWN_KEYS = frozenset(key for keys in _KEYS.values() for key in keys)
 _PROSE_WORDS = 4
 _TITLE_ROWS = 20
+_JSON_SOURCE = re.compile(r"""\[\s*\]|\{\s*\}|(?:\[\s*["'{\[]|\{\s*["']).*[\]}]""", re.S)
 
 Roles = dict[str, str | None]
 
@@ -50,8 +53,8 @@ def column_key(name: str) -> str:
 def find_column(columns: Sequence[str], *names: str) -> str | None:
     """The column that has the first of `names` that any has."""
     keys = {column_key(column): column for column in reversed(columns)}
-    found = (name if name in columns else keys.get(column_key(name)) for name in names)
-    return next(filter(None, found), None)
+    matches = (name if name in columns else keys.get(column_key(name)) for name in names)
+    return next(filter(None, matches), None)
 
 
 def named_column(columns: Sequence[str], role: str) -> str | None:
@@ -81,10 +84,8 @@ def is_pair_table(roles: Mapping[str, str | None]) -> bool:
 
 
 def has_table_roles(columns: Iterable[str]) -> bool:
-    """Whether the columns are those of replies or of pairs."""
-    names = list(columns)
-    roles = {role: named_column(names, role) for role in ROLES}
-    return bool(roles["parent"] and roles["id"]) or is_pair_table(roles)
+    """Whether any column is not a field of a native record."""
+    return not set(columns) <= {field.name for field in fields(Document)}
 
 
 def guess_roles(columns: Sequence[str], sample: Sequence[Mapping[str, str]], chosen: Mapping[str, str | None]) -> Roles:
@@ -94,7 +95,7 @@ def guess_roles(columns: Sequence[str], sample: Sequence[Mapping[str, str]], cho
     for role in ROLES:
         if role not in roles:
             free = [column for column in columns if column not in roles.values()]
-            roles[role] = _text_column(free, cells) if role == "text" else named_column(free, role)
+            roles[role] = _text_column(free, cells) if role == "text" else _role_column(free, role, roles["text"])
     split = roles["split"]
     if split and "split" not in chosen and column_key(split) != "split" and not all(map(is_split, cells[split])):
         roles["split"] = None
@@ -123,12 +124,33 @@ def _chosen_column(columns: Sequence[str], role: str, name: str | None) -> str |
     return column
 
 
+def _role_column(columns: Sequence[str], role: str, text: str | None) -> str | None:
+    """Where the text is a nested field, as in "review.body", the fields beside it have the other roles too."""
+    prefix = (text or "").rpartition(".")[0]
+    beside = {
+        column.removeprefix(f"{prefix}."): column for column in columns if prefix and column.startswith(f"{prefix}.")
+    }
+    return named_column(columns, role) or beside.get(named_column(list(beside), role) or "")
+
+
+def is_json_source(cells: Sequence[str]) -> bool:
+    """Whether a column holds lists or objects."""
+    return 2 * sum(_JSON_SOURCE.fullmatch(cell) is not None for cell in cells) > len(cells)
+
+
 def _text_column(columns: Sequence[str], cells: Mapping[str, list[str]]) -> str | None:
     """By name, unless that column holds only numbers ("Reviews" can be a count); then the one with most prose."""
+    columns = [column for column in columns if not is_json_source(cells[column])]
     worded = [column for column in columns if not cells[column] or re.search(r"[^\d\s.,-]", "".join(cells[column]))]
     if named := named_column(worded, "text") or find_column(columns, "text"):
         return named
+    nested = [column for column in worded if "." in column and named_column([column.rpartition(".")[2]], "text")]
     prose = [
-        c for c in worded if cells[c] and sum(len(cell.split()) for cell in cells[c]) >= _PROSE_WORDS * len(cells[c])
+        column
+        for column in worded
+        if cells[column]
+        and sum(len(cell.split()) for cell in cells[column]) >= _PROSE_WORDS * len(cells[column])
+        # Deep in a record, prose with no telling name is a title or a description of something else.
+        and len(re.findall(r"\w\.\w", column)) < 2
     ]
-    return max(prose, key=lambda column: sum(map(len, set(cells[column]))), default=None)
+    return max(nested or prose, key=lambda column: sum(map(len, set(cells[column]))), default=None)

@@ -2,18 +2,16 @@
 
 import codecs
 import re
-from typing import IO
+
+import chardet
 
 from core.errors import InputError
 
-_SAMPLE_BYTES = 2**18
-# UTF-32's little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+SAMPLE_BYTES = 2**24
+# What editors and spreadsheets write. With more to choose from, English with a few accents is often misjudged.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "mac-roman", "cp1251", "cp932", "gb18030"),
 )
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # Stands for bytes that did not decode. No strict decoder yields a lone surrogate, so it cannot be the file's own.
@@ -21,13 +19,6 @@ UNDECODABLE = "\udcff"
 NOT_DECODED = "Some bytes are not in the file's encoding. Save the file as UTF-8, or name its encoding (--encoding)."
 MARK_UNDECODABLE = "corefdesk.mark"
 codecs.register_error(MARK_UNDECODABLE, lambda error: (UNDECODABLE, getattr(error, "end", 0)))
-
-# What Excel writes on Windows and on a Mac. Statistics cannot tell them apart on English with a few accents and quotes.
-_WESTERN = ("cp1252", "mac-roman")
-_LIKELY = re.compile(
-    r"(?<=[a-zA-Z])[àâäçèéêëîïñôöùûüáíóúãõåøß](?![A-Z])|(?<!\w)[àéÀÉÖÜÄÅ](?=[a-z ])|(?<=\w)’|(?<!\w)[“‘]\w|”(?!\w)"
-    r"|(?<= )[–—•](?= )|(?<=[a-z])[—–](?=[a-z]{3})|…(?!\w)|[£€]\d|\d ?[€°½]|[®™](?!\w)"
-)
 
 
 def storable(text: str) -> str:
@@ -43,37 +34,7 @@ def checked_encoding(name: str) -> str:
     return name
 
 
-def detect_encoding(stream: IO[bytes]) -> str:
-    """Judged from the byte-order mark, or else from the first bytes that are not ASCII, wherever they are."""
-    sample = stream.read(_SAMPLE_BYTES)
-    for mark, encoding in _MARKS:
-        if sample.startswith(mark):
-            return encoding
-    even, odd = sample[:2000:2], sample[1:2000:2]
-    if odd.count(0) > len(odd) / 2 > even.count(0):
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 > odd.count(0):
-        return "utf-16-be"
-    while sample and sample.isascii():
-        sample = stream.read(_SAMPLE_BYTES)
-    sample += stream.read(_SAMPLE_BYTES)
-    text = codecs.getincrementaldecoder("utf-8")(MARK_UNDECODABLE).decode(sample, final=len(sample) < _SAMPLE_BYTES)
-    broken = text.count(UNDECODABLE)
-    valid = len(text) - len(text.encode("ascii", "ignore")) - broken
-    # Other encodings are seldom valid UTF-8 by chance, so a mixture is UTF-8 with damaged rows.
-    return "utf-8" if valid >= broken else _legacy_encoding(sample)
-
-
-def _legacy_encoding(sample: bytes) -> str:
-    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample)))
-    if in_runs * 3 > len(re.findall(rb"[\x80-\xff]", sample)):  # Whole words: another script.
-        from charset_normalizer import from_bytes
-
-        if best := from_bytes(sample[: sample.rfind(b"\n") + 1] or sample).best():
-            return best.encoding
-
-    def likelihood(encoding: str) -> int:
-        text = sample.decode(encoding, "replace")
-        return len(_LIKELY.findall(text)) - text.count("\ufffd")
-
-    return max(_WESTERN, key=likelihood)
+def detect_encoding(sample: bytes) -> str:
+    """UTF-8 for ASCII, and for bytes that look like no text."""
+    guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    return "utf-8" if guess in (None, "ascii") else str(guess)

@@ -29,6 +29,7 @@ class _Dialect(NamedTuple):
     separator: str
     quoted: bool = True
     padded: bool = False
+    width: int = 0
 
 
 def delimited_rows(source: Source, known: frozenset[str]) -> Iterator[Cells]:
@@ -65,13 +66,25 @@ def _parse(lines: Iterable[tuple[int, str]], end: str, dialect: _Dialect) -> Ite
             for row in csv.reader(
                 fed, delimiter=dialect.separator, quotechar=quote, skipinitialspace=dialect.padded, strict=True
             ):
+                if dialect.separator == "\t" and _has_stray_quotes(row, taken, dialect.width):
+                    break
                 yield taken[0][0], [c if c.isascii() else c.replace(_CR, "\r").replace(_LF, "\n") for c in row]
                 taken.clear()
-            return
+            else:
+                return
         except csv.Error:
-            yield taken[0]
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()
+            pass
+        yield taken[0]
+        again.extendleft(reversed(taken[1:]))
+        taken.clear()
+
+
+def _has_stray_quotes(row: list[str], lines: list[tuple[int, str]], width: int) -> bool:
+    """Whether quotation marks in unquoted text made one row of lines that are whole rows, or one cell of two."""
+    if len(lines) == 1:
+        return len(row) < width == lines[0][1].count("\t") + 1
+    tabs = [line.count("\t") for _, line in lines if line.strip()]
+    return width > 1 and tabs[0] > 0 and tabs.count(width - 1) > max(1, len(tabs) / 2)
 
 
 def _sample(head: str, end: str, dialect: _Dialect) -> tuple[list[list[str]], int]:
@@ -104,4 +117,4 @@ def _detect_dialect(head: str, end: str, known: frozenset[str]) -> _Dialect:
     header = fits[best][0]
     if len(header) == 1:  # Its commas are the text's own, whether or not they are quoted.
         return _Dialect(_NO_SEPARATOR)
-    return best._replace(padded=len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]))
+    return best._replace(padded=len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]), width=len(header))

@@ -1,10 +1,11 @@
 """The files in folders and zips."""
 
 import io
+import posixpath
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,8 @@ from core.formats.io.sources import GZIP, Source, check_in_memory, check_unpacke
 
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 _NOT_DATA = re.compile(r"[.~].*|__macosx|thumbs\.db|desktop\.ini|(readme|licen[cs]e|copying)(\.\w+)?|source\.md", re.I)
-_ARCHIVE_TWEETS = re.compile(r"((?:.*/)?)data/tweets?(?:-part\d+)?\.js")
+_ARCHIVE_TWEETS = re.compile(r"((?:.*/)?)data/(?:tweets?(?:-part\d+)?|note-tweet)\.js")
+_BRAT_SETTINGS = re.compile(r"(annotation|visual|tools|kb_shortcuts)\.conf")
 
 
 def find_sources(
@@ -28,23 +30,53 @@ def find_sources(
     """The files that `paths` stand for, each once, in a fixed order. Paths that share a name are known in full."""
     seen = {options.splits.resolve()} if options.splits else set()
     counts = Counter(path.resolve().name for path in paths)
+    named = {path.name: path for path in paths if counts[path.resolve().name] == 1 and path.is_file()}
+
+    def opened(file: Path, name: str, file_options: ReadOptions, in_folder: bool) -> Source:
+        def beside(other: str) -> Source | None:
+            """Uploads that belong together each lie in a folder of their own."""
+            sibling = file.with_name(other) if in_folder else named.get(other, file.with_name(other))
+            return opened(sibling, _sibling(name, other), file_options, in_folder) if sibling.is_file() else None
+
+        source = file_source(file, file_options, report)
+        return replace(source, name=name, in_folder=in_folder, row_limit=row_limit, beside=beside)
+
     for path in paths:
         inside = path.is_dir()
+        if not inside and _is_companion(path.name, named):
+            continue
+        path_options = replace(options, columns=options.file_columns.get(str(path), options.columns))
         shown = path if counts[path.resolve().name] > 1 else Path(path.resolve().name if inside else path.name)
         for file in _files_in(path) if inside else [path]:
             if inside and file.resolve() in seen:
                 continue
             seen.add(file.resolve())
             name = storable((shown / file.relative_to(path)).as_posix())
-            source = replace(file_source(file, options, report), name=name, found=inside, row_limit=row_limit)
-            yield from _unzipped(source)
+            yield from _unzipped(opened(file, name, path_options, inside))
+
+
+def _sibling(name: str, other: str) -> str:
+    return posixpath.join(posixpath.dirname(name), other)
+
+
+def _is_companion(name: str, names: Container[str]) -> bool:
+    """Whether the file is read along with another of `names`."""
+    if posixpath.basename(name) == "note-tweet.js":
+        return _sibling(name, "tweets.js") in names or _sibling(name, "tweet.js") in names
+    return name.endswith(".ann") and f"{name.removesuffix('.ann')}.txt" in names
 
 
 def _wanted(names: Iterable[str]) -> list[str]:
     """The files worth reading in a folder or zip. A Twitter archive also holds private messages and its own pages."""
-    data = sorted(name for name in names if not any(map(_NOT_DATA.fullmatch, name.split("/"))))
-    archives = {match[1] for name in data if (match := _ARCHIVE_TWEETS.fullmatch(name))}
-    return [name for name in data if _ARCHIVE_TWEETS.fullmatch(name) or not name.startswith(tuple(archives))]
+    data = {name for name in names if not any(map(_NOT_DATA.fullmatch, name.split("/")))}
+    archives = tuple({match[1] for name in data if (match := _ARCHIVE_TWEETS.fullmatch(name))})
+    return [
+        name
+        for name in sorted(data)
+        if (_ARCHIVE_TWEETS.fullmatch(name) or not name.startswith(archives))
+        and not _is_companion(name, data)
+        and not _BRAT_SETTINGS.fullmatch(posixpath.basename(name))
+    ]
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -73,10 +105,20 @@ def _unzipped(source: Source) -> Iterator[Source]:
             return
         if len(members) > limits.ARCHIVE_FILES:
             raise InputError(f"{source.name} holds more than the limit of {limits.ARCHIVE_FILES:,} files. Split it up.")
-        for member in map(archive.getinfo, _wanted(member.filename for member in members if not member.is_dir())):
-            name = storable(f"{source.name}/{member.filename}")
-            opener = partial(_open_member, archive, member, name)
-            yield replace(source, name=name, opener=opener, packed_bytes=member.compress_size, found=True)
+        for name in _wanted(member.filename for member in members if not member.is_dir()):
+            yield _member(source, archive, name)
+
+
+def _member(source: Source, archive: zipfile.ZipFile, path: str) -> Source:
+    def beside(other: str) -> Source | None:
+        try:
+            return _member(source, archive, _sibling(path, other))
+        except KeyError:
+            return None
+
+    member, name = archive.getinfo(path), storable(f"{source.name}/{path}")
+    opener = partial(_open_member, archive, member, name)
+    return replace(source, name=name, opener=opener, packed_bytes=member.compress_size, in_folder=True, beside=beside)
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> IO[bytes]:

@@ -12,7 +12,8 @@ class ReadOptions:
     `columns` maps a role (`core.formats.io.columns.ROLES`) to a table's column, or to None for "there is none".
     `domain` and `genre` go to documents that have none. `splits` is a side table of ids and splits.
     `decode_markup` decodes entities and line-break tags in unlabelled tables and social exports. `relations` names
-    the relations of an annotation tool's export that mean coreference.
+    the relations of an annotation tool's export that mean coreference. `file_columns` has the `columns` of single
+    files, folders or zips, by their path as it is passed.
     """
 
     format: str | None = None
@@ -23,4 +24,5 @@ class ReadOptions:
     encoding: str | None = None
     skip_bad_rows: bool = False
     decode_markup: bool = False
+    file_columns: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict, hash=False)
     relations: Sequence[str] = field(default=(), hash=False)

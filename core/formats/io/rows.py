@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from core.errors import InputError
+from core.formats.io import limits
 from core.formats.io.columns import KNOWN_KEYS, column_key, find_column, header_index
 from core.formats.io.decoding import NOT_DECODED, UNDECODABLE
 from core.formats.io.delimited import Cells, delimited_rows
@@ -24,11 +25,12 @@ _FENCE = re.compile(r"```\w*")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """`line` is where the row starts in the file, or its number in the sheet. `cells` has every column."""
 
     line: int
     cells: dict[str, str]
+    record: dict[str, Any] | None = None  # The JSON object that the cells were made from.
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class Table:
 
     name: str
     columns: tuple[str, ...]
-    sample: tuple[Row, ...]
-    rows: Iterator[Row]
+    sample: tuple[TableRow, ...]
+    rows: Iterator[TableRow]
     is_even: bool = True
 
     def column(self, *names: str) -> str:
@@ -56,6 +58,12 @@ def read_table(path: Path, expected: Sequence[str] = (), encoding: str | None = 
 def read_rows(path: Path, encoding: str | None = None) -> Iterator[Cells]:
     """The line and cells of each row that is not empty, for files that may have no header."""
     return _cells(_source(path, encoding), KNOWN_KEYS)
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a text file, maybe gzipped; none for a workbook."""
+    source = _source(path, None)
+    return iter(()) if source.is_binary else source.lines()
 
 
 class _NoSkipping(Report):
@@ -78,6 +86,10 @@ def source_table(source: Source, expected: Sequence[str] = ()) -> Table:
     if not first:
         raise InputError(f"{source.name} is empty.")
     at = header_index([row for _, row in first], known)
+    if (width := len(first[at][1])) > limits.COLUMNS:
+        raise InputError(
+            f"{source.name} has {width:,} columns, and the limit is {limits.COLUMNS:,}. Check its line ends."
+        )
     columns = _column_names(first[at][1])
     sample = tuple(_row(line, row, columns) for line, row in first[at + 1 :])
     rows = _rows(source, chain(first[at + 1 :], cells), first[at][1])
@@ -85,12 +97,14 @@ def source_table(source: Source, expected: Sequence[str] = ()) -> Table:
     return Table(source.name, columns, sample, rows, is_even)
 
 
-def _rows(source: Source, cells: Iterable[Cells], header: list[str]) -> Iterator[Row]:
+def _rows(source: Source, cells: Iterable[Cells], header: list[str]) -> Iterator[TableRow]:
     columns = _column_names(header)
     named = max(number for number, name in enumerate(header, 1) if name.strip())
     for line, row in cells:
         if row == header:  # Files that were joined end to end.
             source.warn("Rows that repeat the header, passed over", line)
+        elif source.is_workbook and not "".join(row[:named]).strip():
+            source.warn("Stray cells outside the table, passed over", line)
         elif any(cell.strip() for cell in row[len(columns) :]):
             counts = f"The row has {len(row)} cells, and the header {len(columns)}."
             source.bad_row(line, f"{counts} Put quotes around a cell that holds the separator.")
@@ -102,9 +116,9 @@ def _rows(source: Source, cells: Iterable[Cells], header: list[str]) -> Iterator
             yield _row(line, row, columns)
 
 
-def _row(line: int, cells: list[str], columns: Sequence[str]) -> Row:
+def _row(line: int, cells: list[str], columns: Sequence[str]) -> TableRow:
     cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
-    return Row(line, dict(zip(columns, cells + [""] * (len(columns) - len(cells)), strict=False)))
+    return TableRow(line, dict(zip(columns, cells + [""] * (len(columns) - len(cells)), strict=False)))
 
 
 def _column_names(header: Sequence[str]) -> tuple[str, ...]:

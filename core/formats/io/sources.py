@@ -6,7 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -18,6 +18,7 @@ from core.formats.io import limits
 from core.formats.io.decoding import (
     MARK_UNDECODABLE,
     NOT_DECODED,
+    SAMPLE_BYTES,
     UNDECODABLE,
     checked_encoding,
     detect_encoding,
@@ -28,16 +29,17 @@ from core.formats.io.options import ReadOptions
 from core.formats.io.report import BadRow, BadRowError, Report
 
 _HEAD_CHARACTERS = 2**18
-_PREVIEW_BYTES = 2**23
+_FIRST_RECORDS, _SAMPLE_RECORDS = 5, 500
 GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
+DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
 class Source:
-    """One file. `found` says that it was in a folder or zip, and not named by the user.
+    """One file. `in_folder` says that it was in a folder or zip, and not named by the user.
 
     A preview sets `row_limit`, for the readers that must otherwise see every row before they give a document.
+    `beside` gives the file of a name that lies beside this one, for formats that take two.
     """
 
     name: str
@@ -45,8 +47,9 @@ class Source:
     packed_bytes: int
     options: ReadOptions
     report: Report
-    found: bool = False
+    in_folder: bool = False
     row_limit: int | None = None
+    beside: Callable[[str], "Source | None"] = lambda _: None
 
     @property
     def stem(self) -> str:
@@ -68,7 +71,7 @@ class Source:
                 if stream.peek(2)[:2] == GZIP:
                     stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
                 yield io.BufferedReader(_Capped(stream, self.name, self.packed_bytes), 2**16)
-        except _DAMAGED as error:
+        except DAMAGED as error:
             raise InputError(f"{self.name} is damaged or cut short ({error}). Copy or download it again.") from None
 
     @contextmanager
@@ -115,18 +118,27 @@ class Source:
 
     def quiet(self) -> "Source":
         """The same file, for a look ahead that reports nothing."""
-        options = replace(self.options, encoding=None if self.is_binary else self._encoding, skip_bad_rows=True)
+        options = replace(self.options, encoding=self._likely_encoding, skip_bad_rows=True)
         return replace(self, options=options, report=Report())
 
-    @cached_property
+    @property
     def first_records(self) -> list[dict[str, Any]]:
         """A few objects to tell the format by. Empty when the file is not JSON."""
+        return self.sample_records[:_FIRST_RECORDS]
+
+    @cached_property
+    def sample_records(self) -> list[dict[str, Any]]:
+        """The first few objects, and any more that start on the lines of `head`."""
         if self.is_binary or not looks_like_json(self.head):
             return []
-        try:
-            return [record for _, record in islice(self.quiet().records(), 5)]
-        except InputError:  # Reading proper reports it.
-            return []
+        records: list[dict[str, Any]] = []
+        last_line = self.head.count("\n") + 1
+        with suppress(InputError):  # Reading proper reports it.
+            for line, record in islice(self.quiet().records(), _SAMPLE_RECORDS):
+                records.append(record)
+                if len(records) >= _FIRST_RECORDS and line > last_line:
+                    break
+        return records
 
     @cached_property
     def head(self) -> str:
@@ -145,21 +157,30 @@ class Source:
     def is_workbook(self) -> bool:
         return self._start.startswith((_ZIP, _OLD_EXCEL))
 
+    @property
+    def is_markup(self) -> bool:
+        """Whether it is an XML or HTML file."""
+        return re.match(r"(?i)\s*<(\?xml|!doctype|html)\b", self.head) is not None or self.suffix == ".xml"
+
     @cached_property
     def is_binary(self) -> bool:
         if self.is_workbook or self._start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"BZh9", b"\xfd7zXZ")):
             return True
-        wide = detect_encoding(io.BytesIO(self._start)).startswith(("utf-16", "utf-32"))
+        wide = re.match(r"(?i)utf[-_]?(16|32)", self._likely_encoding)
         controls = len(re.findall(rb"[\x00-\x08\x0e-\x1a]", self._start))
         return not wide and controls > max(4, len(self._start) / 20)
 
     @cached_property
-    def _encoding(self) -> str:
+    def _likely_encoding(self) -> str:
         if self.options.encoding:
             return checked_encoding(self.options.encoding)
         with self.open() as stream:
-            encoding = detect_encoding(io.BytesIO(stream.read(_PREVIEW_BYTES)) if self.row_limit else stream)
-        if not encoding.startswith("utf"):
+            return detect_encoding(stream.read(SAMPLE_BYTES))
+
+    @cached_property
+    def _encoding(self) -> str:
+        encoding = self._likely_encoding
+        if not self.options.encoding and not encoding.startswith("utf"):
             self.report.warn(f"Files read as {encoding}; name another encoding if letters look wrong", self.name)
         return encoding
 

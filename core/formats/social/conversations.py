@@ -10,11 +10,16 @@ from core.formats.io import limits
 from core.formats.io.decoding import storable
 from core.formats.io.options import ReadOptions
 from core.formats.io.report import BadRow, Report, quote
+from core.formats.typed_digests import MARKUP_DECODED, noting_typed
+from core.text.cleaning import decode_markup
 
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """`conversation` is the root's id where the source names it. A `context` post only fills in a missing parent."""
+    """`conversation` is the root's id where the source names it. A `context` post only fills in a missing parent.
+
+    `decoded` is the text with its markup decoded, for a source in which that is not `decode_markup` of `text`.
+    """
 
     id: str
     text: str
@@ -25,6 +30,7 @@ class Post:
     genre: str | None = None
     split: Split | None = None
     context: bool = False
+    decoded: str | None = None
 
 
 class _Placed(NamedTuple):
@@ -49,6 +55,8 @@ class ReplyTrees:
 
     def add(self, post: Post, file: str, line: int) -> None:
         known, placed = self._posts.get(post.id), _Placed(post, file, line)
+        if known is None and not post.context and self._options.decode_markup:
+            self._report.warn(MARKUP_DECODED, placed.place, _decoded(post).text != post.text)
         if known is None or (known.post.context and not post.context):
             self._posts[post.id] = placed
         elif post.context:
@@ -72,7 +80,10 @@ class ReplyTrees:
             path = [leaf]
             while path[-1] in parents:
                 path.append(parents[path[-1]])
-            thread = _thread([self._posts[post].post for post in reversed(path)])
+            posts = [self._posts[post].post for post in reversed(path)]
+            thread = _thread(posts)
+            if self._options.decode_markup:
+                thread = noting_typed(_thread(list(map(_decoded, posts))), thread.text)
             conversation, placed = conversations[leaf], self._posts[leaf]
             if not thread.text:
                 self._report.warn("Threads with no text, such as a picture alone", placed.place)
@@ -119,23 +130,23 @@ class ReplyTrees:
             if depth == limits.REPLY_DEPTH + 1:
                 message = f"This reply and those below it are deeper than the limit of {limits.REPLY_DEPTH:,} posts."
                 self._bad_row(self._posts[name], message)
-        own = [name for name, placed in self._posts.items() if not placed.post.context]
-        own = [name for name in own if depths[name] <= limits.REPLY_DEPTH]
+        given = [name for name, placed in self._posts.items() if not placed.post.context]
+        given = [name for name in given if depths[name] <= limits.REPLY_DEPTH]
         inner = set()
-        for name in own:
+        for name in given:
             while name in parents and parents[name] not in inner:
                 name = parents[name]
                 inner.add(name)
-        return [name for name in own if name not in inner]
+        return [name for name in given if name not in inner]
 
     def _check_growth(self, leaves: list[str], parents: dict[str, str], depths: dict[str, int]) -> None:
         # A turn costs about as much as 50 characters, however short its text.
-        own = {name: len(placed.post.text) + 50 for name, placed in self._posts.items()}
+        sizes = {name: len(placed.post.text) + 50 for name, placed in self._posts.items()}
         lengths: dict[str | None, int] = {None: 0}
         for name in sorted(depths, key=depths.__getitem__):
-            lengths[name] = lengths[parents.get(name)] + own[name]
+            lengths[name] = lengths[parents.get(name)] + sizes[name]
         total = sum(lengths[leaf] for leaf in leaves)
-        if total > max(limits.THREAD_ALLOWANCE_CHARACTERS, limits.THREAD_GROWTH * sum(own.values())):
+        if total > max(limits.THREAD_ALLOWANCE_CHARACTERS, limits.THREAD_GROWTH * sum(sizes.values())):
             deepest = self._posts[max(leaves, key=lengths.__getitem__)]
             raise InputError(
                 f"{deepest.place}: the conversation branches so often, so deep down, that its threads would be more "
@@ -154,6 +165,11 @@ class ReplyTrees:
             if (split := placed.post.split) and splits.setdefault(self._conversation(roots[name]), split) != split:
                 self._report.warn("Replies whose split gives way to their conversation's", placed.place)
         return splits
+
+
+def _decoded(post: Post) -> Post:
+    text = (decode_markup(post.text) if post.decoded is None else post.decoded).strip()
+    return post if text == post.text else replace(post, text=text)
 
 
 def _thread(posts: list[Post]) -> Document:

@@ -39,7 +39,8 @@ def _posts(record: Payload, warn: Callable[[str], None]) -> Iterator[Post]:
         if "content" in status:
             author = name_field(status, "account.acct", "account.username", "attributedTo")
             parent = name_field(status, "in_reply_to_id", "inReplyTo")
-            yield Post(post_id(status, "id"), _text(status), author, parent, genre="mastodon")
+            text = _text(status)
+            yield Post(post_id(status, "id"), text, author, parent, genre="mastodon", decoded=text)
 
 
 def _recognises(record: Payload) -> bool:

@@ -59,12 +59,13 @@ def network_format(name: str, title: str, recognises: Callable[[Payload], bool],
     def detect(source: Source) -> bool:
         return any("format_version" not in record and recognises(record) for record in source.first_records)
 
-    def read(source: Source) -> Items:
-        for line, record in source.records(may_be_cut=True):
-            with source.row(line):
-                found = list(posts(record, partial(source.warn, line=line)))
-                if not found:
-                    source.warn("Records with no post, passed over", line)
-                yield from ((line, post) for post in found)
+    return Format(name, title, detect, partial(read_posts, posts))
 
-    return Format(name, title, detect, read)
+
+def read_posts(posts: _Posts, source: Source) -> Items:
+    for line, record in source.records(may_be_cut=True):
+        with source.row(line):
+            in_record = list(posts(record, partial(source.warn, line=line)))
+            if not in_record:
+                source.warn("Records with no post, passed over", line)
+            yield from ((line, post) for post in in_record)

@@ -1,8 +1,13 @@
 """Tweets: API v1.1, API v2 (pages, streams and twarc's flattened form) and an account's archive."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 
+from core.formats.io.sources import Source
+from core.formats.registry import Items
 from core.formats.social.conversations import Post
+from core.formats.social.long_tweets import CUT_SHORT, LongTweets
 from core.formats.social.payloads import (
     Payload,
     field,
@@ -10,13 +15,17 @@ from core.formats.social.payloads import (
     network_format,
     objects,
     post_id,
+    read_posts,
     text_field,
     unescape_markup,
 )
+from core.text.cleaning import decode_markup
 
 # An archive names no author, but all of its tweets have the same one.
 _ARCHIVE_AUTHOR = "archive owner"
 _TEXT = ("note_tweet.text", "extended_tweet.full_text", "full_text", "text")
+# A shorter tweet that ends in an ellipsis was typed so.
+_SHORT_TWEET = 250
 _OWN_FIELDS = {"id_str", "referenced_tweets", "edit_history_tweet_ids", "public_metrics", "__twarc"}
 
 
@@ -33,10 +42,11 @@ def _post(tweet: Payload, usernames: Mapping[str | None, str | None], *, context
         conversation=name_field(tweet, "conversation_id"),
         genre="tweet",
         context=context,
+        decoded=decode_markup(text_field(tweet, *_TEXT)),
     )
 
 
-def _posts(record: Payload, warn: Callable[[str], None]) -> Iterator[Post]:
+def _posts(record: Payload, warn: Callable[[str], None], long_tweets: LongTweets | None = None) -> Iterator[Post]:
     usernames = {
         name_field(user, "id"): name_field(user, "username") for user in objects(field(record, "includes.users"))
     }
@@ -50,8 +60,23 @@ def _posts(record: Payload, warn: Callable[[str], None]) -> Iterator[Post]:
     # A page includes the tweets that its own refer to, and twarc puts them inside.
     referred = objects(field(record, "includes.tweets"))
     referred += [one for tweet in tweets for one in objects(tweet.get("referenced_tweets")) if "text" in one]
-    yield from (_post(tweet, usernames) for tweet in tweets)
+    for tweet in tweets:
+        post = _post(tweet, usernames)
+        whole = long_tweets.whole(post) if long_tweets else None
+        if not whole and _is_cut_short(tweet, post.text):
+            warn("Tweets that are cut short in the file")
+        yield whole or post
     yield from (_post(tweet, usernames, context=True) for tweet in referred)
+
+
+def _is_cut_short(tweet: Payload, text: str) -> bool:
+    if field(tweet, *_TEXT[:2]) is not None:
+        return False
+    return tweet.get("truncated") in (True, "true") or (len(text) > _SHORT_TWEET and bool(CUT_SHORT.search(text)))
+
+
+def _read(source: Source) -> Items:
+    return read_posts(partial(_posts, long_tweets=LongTweets(source)), source)
 
 
 def _recognises(record: Payload) -> bool:
@@ -65,4 +90,4 @@ def _recognises(record: Payload) -> bool:
     return bool(_OWN_FIELDS & set(tweets[0]))
 
 
-FORMATS = (network_format("twitter", "Twitter API or archive", _recognises, _posts),)
+FORMATS = (replace(network_format("twitter", "Twitter API or archive", _recognises, _posts), read=_read),)

@@ -25,7 +25,7 @@ _OFFSETS = re.compile(r"[\[(]?\s*(\d+)\s*[-–:,]\s*(\d+)\s*[\])]?")
 
 
 @dataclass
-class _Rows:
+class _DocumentRows:
     """The rows of one document. A long text is written on only one of them."""
 
     text: str = ""
@@ -34,11 +34,11 @@ class _Rows:
 
 def read_pairs(source: Source, table: Table, roles: Roles) -> Iterator[tuple[int, Document]]:
     columns = roles | {name: find_column(table.columns, name) for name in ("note", "hinted", "time", "basis", "check")}
-    groups: dict[tuple[str, str], _Rows] = {}
-    for line, cells in islice(table.rows, source.row_limit):
+    groups: dict[tuple[str, str], _DocumentRows] = {}
+    for line, cells, _ in islice(table.rows, source.row_limit):
         values = {role: cells[column] for role, column in columns.items() if column}
         name, text = parse_cell_id(values.get("id", "")) or "", values.pop("text")
-        group = groups.setdefault((name, "" if name else text), _Rows())
+        group = groups.setdefault((name, "" if name else text), _DocumentRows())
         if text and group.text and text.rstrip() != group.text.rstrip():
             source.bad_row(line, f"The id {quote(name)} is also on line {group.rows[0][0]}, with another text.")
         else:
@@ -49,7 +49,7 @@ def read_pairs(source: Source, table: Table, roles: Roles) -> Iterator[tuple[int
             yield group.rows[0][0], document
 
 
-def _document(source: Source, name: str, group: _Rows) -> Document | None:
+def _document(source: Source, name: str, group: _DocumentRows) -> Document | None:
     document, pairs, judgements = Document(name, group.text), [], []
     for line, values in group.rows:
         with source.row(line):
@@ -123,11 +123,11 @@ def _find(words: str, side: str, text: str) -> Span:
     if not words:
         raise InputError(f"The row has no {side}.")
     pattern = rf"(?<!\w){re.escape(words)}(?!\w)"
-    found = list(re.finditer(pattern, text)) or list(re.finditer(pattern, text, re.I))
-    if not found:
+    matches = list(re.finditer(pattern, text)) or list(re.finditer(pattern, text, re.I))
+    if not matches:
         raise InputError(f"The {side} {quote(words)} is not in the text.")
-    if len(found) > 1:
+    if len(matches) > 1:
         raise InputError(
-            f"The {side} {quote(words)} is in the text {len(found)} times. Say which in a column {side}_start."
+            f"The {side} {quote(words)} is in the text {len(matches)} times. Say which in a column {side}_start."
         )
-    return Span(*found[0].span())
+    return Span(*matches[0].span())

@@ -23,9 +23,9 @@ def _write(
 ) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for document in documents:
-            own = list(rows_of(document))
-            left_out.add("Documents with nothing to put in a row", document.id, not own)
-            for number, (item, cells) in enumerate(own):
+            document_rows = list(rows_of(document))
+            left_out.add("Documents with nothing to put in a row", document.id, not document_rows)
+            for number, (item, cells) in enumerate(document_rows):
                 text = "" if number and len(document.text) > _REPEATED_CHARACTERS else document.text
                 spans = (cell for span in (item.mention, item.anaphor) for cell in (span.of(document.text), *span))
                 yield document.id, *spans, *cells, text, *(getattr(document, name) for name in _ABOUT)

@@ -35,7 +35,7 @@ class SideTable:
             table.column("split")
         self._name, self._report, self._used = table.name, report, False
         self._entries: dict[str, _Entry] = {}
-        for line, cells in table.rows:
+        for line, cells, _ in table.rows:
             name = parse_cell_id(cells[key]) or ""
             try:
                 entry = _Entry(parse_split(cells.get(split or "")), *(cells.get(c or "", "").strip() for c in others))

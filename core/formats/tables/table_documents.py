@@ -1,32 +1,41 @@
 """Tables whose rows are documents, posts or pairs: CSV, TSV, workbooks, and JSON objects with other names than ours."""
 
-import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain, islice
 from typing import Any
 
 from core.documents import Document
 from core.errors import InputError
-from core.formats.io.columns import KNOWN_KEYS, Roles, column_key, guess_roles, is_pair_table, named_column
-from core.formats.io.decoding import storable
-from core.formats.io.json_values import looks_like_json
+from core.formats.io.columns import (
+    KNOWN_KEYS,
+    Roles,
+    column_key,
+    find_column,
+    guess_roles,
+    is_json_source,
+    is_pair_table,
+    named_column,
+)
+from core.formats.io.json_values import looks_like_json, storable_value
 from core.formats.io.report import quote
-from core.formats.io.rows import Row, Table, source_table
+from core.formats.io.rows import Table, TableRow, source_table
 from core.formats.io.sources import Source
 from core.formats.io.values import parse_cell_id, parse_split
-from core.formats.native import FIELDS
+from core.formats.native import FIELDS, from_record
 from core.formats.registry import Format, Items
 from core.formats.social.conversations import Post
+from core.formats.tables.json_rows import json_table
 from core.formats.tables.pair_rows import read_pairs
+from core.formats.typed_digests import MARKUP_DECODED, noting_typed
+from core.formats.unread_labels import label_fields
+from core.text.cleaning import decode_markup
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _ROUNDED = re.compile(r"\d[.,]\d+e\+\d\d", re.I)
-_NO_PARENT = {"nan", "null", "none", "na", "n/a", "<na>", "-", "0", "-1"}
+_NO_PARENT = {"nan", "null", "none", "na", "n/a", "<na>", "-", "0", "-1", "root"}
 # Reddit's dumps put the parent's type before its id.
 _REDDIT_TYPE = re.compile(r"^t[13]_")
-_SAMPLE_ROWS = 200
 
 
 class NoTextColumnError(InputError):
@@ -34,7 +43,7 @@ class NoTextColumnError(InputError):
 
 
 def open_table(source: Source) -> tuple[Table, Roles]:
-    table = _json_table(source) if looks_like_json(source.head) else source_table(source)
+    table = json_table(source) if looks_like_json(source.head) else source_table(source)
     try:
         return table, guess_roles(table.columns, [row.cells for row in table.sample], source.options.columns)
     except InputError as error:
@@ -51,29 +60,80 @@ def read(source: Source) -> Items:
     if roles["author"]:
         others[roles["author"]] = "author"
     ids = {parse_cell_id(row.cells[roles["id"]]) for row in table.sample} if roles["id"] else set()
-    for line, cells in table.rows:
-        with source.row(line):
-            values = {role: cells.get(column, "") for role, column in roles.items() if column}
+    truncated = find_column(table.columns, "truncated")
+    for row in table.rows:
+        with source.row(row.line):
+            if _has_native_labels(row.record or {}):
+                yield row.line, from_record(row.record or {})
+                continue
+            values = {role: row.cells.get(column, "") for role, column in roles.items() if column}
+            _check_text(row, roles["text"] or "")
+            if truncated and row.cells[truncated].lower() == "true" and "…" in values["text"]:
+                source.warn("Tweets that are cut short in the file", row.line)
             if not values["text"].strip():
-                source.warn("Rows with no text, passed over", line)
+                source.warn("Rows with no text, passed over", row.line)
                 if roles["parent"] and values["id"].strip():  # It still joins its replies to its parent.
-                    yield line, replace(_post(values, ids), context=True)
+                    yield row.line, replace(_post(values, ids), context=True)
             elif roles["parent"]:
-                yield line, _post(values, ids)
+                post = _post(values, ids)
+                yield row.line, replace(post, decoded=_decoded(post.text, row))
             else:
-                extra = {name: cell for column, cell in cells.items() if (name := others.get(column)) and cell.strip()}
-                yield line, replace(_document(values), extra=extra)
+                document = replace(_document(values), extra=_extra(row, others, roles))
+                yield (
+                    row.line,
+                    _with_markup_decoded(document, source, row) if source.options.decode_markup else document,
+                )
+
+
+def _has_native_labels(record: Mapping[str, Any]) -> bool:
+    """A file of native records with fields of its own may start with unlabelled ones."""
+    return "text" in record and any(isinstance(record[name], list) for name in record.keys() & FIELDS - {"text", "id"})
+
+
+def _check_text(row: TableRow, column: str) -> None:
+    if row.record is not None and isinstance(value := row.record.get(column), list | dict):
+        raise InputError(f"The field {column!r} is {quote(value)}, but must be text.")
+
+
+def _extra(row: TableRow, others: Mapping[str, str | None], roles: Roles) -> dict[str, Any]:
+    """An object with a "text" keeps its other fields as they are, like a native record."""
+    if row.record is None or roles["text"] != "text":
+        return {name: cell for column, cell in row.cells.items() if (name := others.get(column)) and cell.strip()}
+    taken = {column for column in roles.values() if column in FIELDS}
+    fields = {
+        f"{name}_column" if name in FIELDS else name: value for name, value in row.record.items() if name not in taken
+    }
+    return storable_value(fields)
+
+
+def _decoded(text: str, row: TableRow) -> str:
+    # twarc-csv writes a line end as a backslash and an n.
+    return decode_markup(text.replace("\\n", "\n") if "__twarc.version" in row.cells else text)
+
+
+def _with_markup_decoded(document: Document, source: Source, row: TableRow) -> Document:
+    """An object with an "id" and a "text" is a native record, and another tool's labels count in the text as it is."""
+    if {"id", "text"} <= set(row.record or ()) or label_fields(document):
+        return document
+    text = _decoded(document.text, row)
+    if text == document.text or not text.strip():
+        return document
+    source.warn(MARKUP_DECODED, row.line)
+    return noting_typed(replace(document, text=text), document.text)
 
 
 def _check_roles(source: Source, table: Table, roles: Roles) -> None:
     text = roles["text"]
     if not text:
+        nested = [name for name in table.columns if is_json_source([row.cells[name] for row in table.sample])]
+        cause = f" Lists or objects, and no text, are in: {', '.join(nested[:20])}." if nested else ""
         raise NoTextColumnError(
-            f"{source.name}: no column looks like the text. Choose it (--text-column) from: {', '.join(table.columns)}."
+            f"{source.name}: no column looks like the text. Choose it (--text-column) from: "
+            f"{', '.join(table.columns[:100])}.{cause}"
         )
     if roles["parent"] and not roles["id"]:
         raise InputError(f"{source.name}: a parent column needs an id column to refer to. Choose it (--id-column).")
-    if "text" in source.options.columns or column_key(text) in KNOWN_KEYS:
+    if "text" in source.options.columns or {column_key(text), column_key(text.rpartition(".")[2])} & KNOWN_KEYS:
         return
     if len(text.split()) > 5 or text[-1] in ".!":
         raise InputError(
@@ -122,50 +182,11 @@ def _post(values: Mapping[str, str], ids: set[str | None]) -> Post:
     return Post(post.id, post.text.strip(), author, parent, post.conversation, post.domain, post.genre, post.split)
 
 
-def _json_table(source: Source) -> Table:
-    rows = (Row(line, _flat(record)) for line, outer in source.records() for record in _unwrapped(outer))
-    sample = tuple(islice(rows, _SAMPLE_ROWS))
-    columns = tuple({column: None for row in sample for column in row.cells})
-    if not columns:
-        raise InputError(f"{source.name} holds no JSON object with fields.")
-    blank = dict.fromkeys(columns, "")
-    filled = (Row(line, blank | cells) for line, cells in chain(sample, rows))
-    return Table(source.name, columns, tuple(Row(line, blank | cells) for line, cells in sample), filled)
-
-
-def _unwrapped(record: dict[str, Any]) -> Iterable[dict[str, Any]]:
-    """The rows of {"reviews": [{…}, …]}, and of objects that hold a column in each field, as pandas writes them."""
-    text = record.get(named_column(list(record), "text") or "")
-    lists = [value for value in record.values() if value and isinstance(value, list) and isinstance(value[0], dict)]
-    if isinstance(text, str):
-        return [record]
-    if lists and named_column(list((longest := max(lists, key=len))[0]), "text"):
-        return (item for item in longest if isinstance(item, dict))
-    if not isinstance(text, list | dict) or any(
-        type(v) is not type(text) or len(v) != len(text) for v in record.values()
-    ):
-        return [record]
-    if isinstance(text, dict):
-        return ({name: column.get(index) for name, column in record.items()} for index in text)
-    return (dict(zip(record, row, strict=True)) for row in zip(*record.values(), strict=True))
-
-
-def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    cells: dict[str, str] = {}
-    for name, value in record.items():
-        if isinstance(value, dict) and not prefix:
-            cells |= _flat(value, f"{name}.")
-        else:
-            text = value if isinstance(value, str) else "" if value is None or value != value else json.dumps(value)
-            cells[storable(prefix + name)] = storable(text)
-    return cells
-
-
 def _detect(source: Source) -> bool:
     """A file with another extension is a table only if it has a header: a text column by name, and another column."""
     if source.is_workbook or source.first_records or source.suffix in _TABLE_SUFFIXES:
         return True
-    if source.is_binary:
+    if source.is_binary or source.is_markup:
         return False
     try:
         table = source_table(source.quiet())

@@ -1,4 +1,5 @@
 import zipfile
+from dataclasses import replace
 
 import pytest
 import udapi
@@ -75,20 +76,10 @@ def test_ontonotes_keeps_parts_speakers_sentences_and_genre(read, tmp_path):
     assert [line for line in written if line.startswith("#")] == [
         line for line in ONTONOTES.splitlines() if line.startswith("#")
     ]
-    assert written[1].split("\t") == [
-        "bc/show/00/show_0001",
-        "0",
-        "0",
-        "I",
-        "-",
-        "*",
-        "-",
-        "-",
-        "-",
-        "Ann_Ray",
-        "*",
-        "(0)",
-    ]
+    assert written[1].split("\t") == [*ONTONOTES.splitlines()[1].split()[:-1], "(0)"]
+    write_documents([replace(first, extra={})], tmp_path / "out.conll")
+    plain = (tmp_path / "out.conll").read_text().splitlines()[1]
+    assert plain == "bc/show/00/show_0001\t0\t0\tI\t-\t*\t-\t-\t-\tAnn_Ray\t*\t(0)"
 
 
 @pytest.mark.parametrize(
@@ -133,7 +124,8 @@ def test_corefud_with_multiword_rows_empty_nodes_and_speakers(read, report):
     assert speakers(first) == [("ann", "Lamp's #!"), ("bo", "It  hums")]
     assert (chains(first), first.chains[0].kind, first.genre) == ([["Lamp's #"], ["Lamp", "It"]], "object", "vlog")
     assert (len(first.tokens), second.id, second.chains) == (6, "two", ())
-    assert "no word in the text" in report.warnings[0]
+    assert "Bridging links, not read: 1" in report.warnings[0]
+    assert "no word in the text" in report.warnings[1]
 
 
 def test_conllu_without_entities_is_unlabelled(read):

@@ -232,6 +232,7 @@ def test_an_unknown_output_format_lists_the_known(tmp_path):
 
 
 def test_formats_and_scoring_load_no_heavy_library():
-    code = "import sys, core.evaluation.chain_scoring, core.formats.reading as r; r.all_formats(); print(*sys.modules)"
+    code = "import sys, core.evaluation.metrics.chain_scoring, core.formats.reading as r; r.all_formats()"
+    code += "; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "spacy", "transformers", "pandas", "scipy"} & set(loaded)

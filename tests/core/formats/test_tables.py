@@ -91,7 +91,7 @@ def test_the_encoding_can_be_named(read):
 
 def test_damaged_bytes_in_utf8_are_a_bad_row(read):
     with pytest.raises(InputError, match=r"r\.csv, line 3: Some bytes"):
-        read("r.csv", "text\nA café, a naïve 🔋\n".encode() + b"bad \xff\n")
+        read("r.csv", "text\nA café, a naïve 🔋\n".encode() + b"bad \xff\n", encoding="utf-8")
 
 
 def test_a_cell_can_hold_a_million_characters(read):

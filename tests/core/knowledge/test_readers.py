@@ -123,3 +123,16 @@ def test_the_real_files_are_read(data):
     assert ("hockey", "ReceivesAction") in [t[:2] for t in read_general(data / "conceptnet-omcs/omcs-100k.tsv").triples]
     assert len(read_general(data / "conceptnet-omcs/conceptnet5-assertions-sample.csv").triples) == 6
     assert read_affect(data / "senticnet4/senticnet4.tsv").width == 5
+
+
+@pytest.mark.parametrize(
+    "top", ["#SenticNet, a lexicon\nsenticnet={}", '"""Notes, 1, 2"""\n#senticnet[\'a\'] = [\'b\']\nsenticnet = {}']
+)
+def test_senticnet_source_may_open_with_comments(tmp_path, top):
+    rows = [
+        "senticnet['glad'] = ['0.5', '0', '#joy', 'cheer']",
+        'senticnet["sad"] = [-0.5, 0.25, "#grief", "gloom"]  # new',
+    ]
+    (tmp_path / "senticnet.py").write_text("\n".join([top, *rows]))
+    (tmp_path / "plain.csv").write_text("glad,0.5,0\nsad,-0.5,0.25\n")
+    assert vars(read_affect(tmp_path / "senticnet.py")) == vars(read_affect(tmp_path / "plain.csv"))

@@ -1,0 +1,1 @@
+"""Annotation tools' exports: spans with relations, by one annotator or several."""
