@@ -48,7 +48,9 @@ def artefact_keys(connection: Connection, tables: list[Table]) -> set[str]:
     keys: set[str] = set()
     for table in (table for table in tables if "artefact" in table.columns):
         finished = [table.columns.manifest.is_not(None)] if "manifest" in table.columns else []
-        keys.update(connection.scalars(select(table.columns.artefact).where(table.columns.artefact.is_not(None), *finished)))
+        keys.update(
+            connection.scalars(select(table.columns.artefact).where(table.columns.artefact.is_not(None), *finished))
+        )
     return keys
 
 

@@ -19,7 +19,7 @@ from core.errors import CorefdeskError, SetupError
 from core.settings import Settings, read_settings
 
 State = Literal["ok", "warning", "failed"]
-_Found = tuple[State, str]
+_Verdict = tuple[State, str]
 
 # A checkpoint of the default encoder takes about this much, and so does the copy that replaces it.
 _LITTLE_ROOM_BYTES = 2**31
@@ -34,12 +34,13 @@ class Finding(NamedTuple):
 def check_everything(encoder: str | None) -> Iterator[Finding]:
     """One failure does not hide the next."""
     settings = read_settings()
-    checks: dict[str, Callable[[], _Found]] = {
+    checks: dict[str, Callable[[], _Verdict]] = {
         "database": lambda: _database(settings),
         "artefacts": lambda: _artefacts(settings),
         "worker": lambda: _workers(settings),
         "parser": _parser,
         "encoder": lambda: _encoder(encoder),
+        "builtin": _builtin,
         "device": _device,
     }
     if address := settings.cluster:
@@ -61,7 +62,7 @@ def _workspace(settings: Settings) -> Workspace:
     return Workspace(settings.model_copy(update={"artefacts_url": None}))
 
 
-def _database(settings: Settings) -> _Found:
+def _database(settings: Settings) -> _Verdict:
     try:
         with _workspace(settings).writing() as session:
             projects = session.exec(select(func.count(col(ProjectRow.id)))).one()
@@ -73,7 +74,7 @@ def _database(settings: Settings) -> _Found:
     return "ok", f"{'SQLite' if workspace.is_sqlite else 'PostgreSQL'} at {place}. Projects: {projects:,}."
 
 
-def _artefacts(settings: Settings) -> _Found:
+def _artefacts(settings: Settings) -> _Verdict:
     artefacts, key = Artefacts.of(settings), f"doctor-{secrets.token_hex(8)}"
     (artefacts.draft(key) / "probe").write_text(key)
     room = shutil.disk_usage(artefacts.draft(key)).free
@@ -90,7 +91,7 @@ def _artefacts(settings: Settings) -> _Found:
     return "ok", said
 
 
-def _workers(settings: Settings) -> _Found:
+def _workers(settings: Settings) -> _Verdict:
     try:
         with _workspace(settings).reading() as session:
             live = [worker for worker in read_workers(session) if worker.is_live]
@@ -106,7 +107,7 @@ def _workers(settings: Settings) -> _Found:
     return "ok", said
 
 
-def _parser() -> _Found:
+def _parser() -> _Verdict:
     from core.text.parsing import load_pipeline, parse_document
 
     parse_document(Document("probe", "The kettle leaks."))
@@ -114,7 +115,7 @@ def _parser() -> _Found:
     return "ok", f"spaCy's {about['lang']}_{about['name']} {about['version']} parsed a sentence."
 
 
-def _encoder(name: str | None) -> _Found:
+def _encoder(name: str | None) -> _Verdict:
     from core.models.encoder import check_encoder
     from core.models.pairs.config import PairConfig
 
@@ -122,26 +123,53 @@ def _encoder(name: str | None) -> _Found:
     return "ok", f"The configuration of {name} loads. Its weights are read when a run first needs them."
 
 
-def _device() -> _Found:
+def _builtin() -> _Verdict:
+    from core.models import builtin
+    from core.models.loading import load_named
+    from core.models.names import BUILTIN
+    from core.models.predicting import predict_documents
+
+    builtin.fetch_encoder(lambda _: None)
+    ((document, _),) = predict_documents(load_named(BUILTIN), [Document("probe", "I bought a kettle. It leaks.")])
+    if not document.chains:
+        raise SetupError("The built-in model found no chain in a text that has one. Install Corefdesk again.")
+    return "ok", "The built-in model has its encoder, and resolved a text."
+
+
+def _device() -> _Verdict:
     import torch
 
-    from core.models.devices import available_devices
+    from core.models.devices import available_devices, unusable_devices
 
     devices = available_devices()
-    if "cuda" not in devices and shutil.which("nvidia-smi"):
-        cause = "its driver does not fit" if torch.version.cuda else "this build of torch has no CUDA"
-        return "warning", f"Only the CPU can be used, though NVIDIA's tools are here: {cause}. See pytorch.org."
-    try:
-        torch.ones(2, 2, device=devices[0]).square().sum().item()
-    except RuntimeError as error:
-        raise SetupError(
-            f"torch cannot compute on {devices[0]} ({error}). Update the driver, or use the CPU."
-        ) from None
+    if problems := unusable_devices():
+        return "warning", f"{' '.join(problems.values())} Until then, models run on: {', '.join(devices)}."
     gpus = [torch.cuda.get_device_name(number) for number in range(torch.cuda.device_count())]
     return "ok", f"torch {torch.__version__} can use {', '.join([*gpus, *devices[bool(gpus) :]])}."
 
 
-def _cluster(address: str) -> _Found:
+def check_training(device: str, encoder: str | None) -> Iterator[Finding]:
+    """Trains each model for a few steps, on the device and on the CPU."""
+    from core.models.config import ROBERTA
+    from core.models.device_trial import STEPS, try_training
+    from core.models.devices import choose_device
+
+    try:
+        device = choose_device(device)
+        for name, trial, on_cpu in try_training(device, encoder or ROBERTA):
+            said = f"{STEPS} steps on {device}: loss {trial.loss:.4f}, {trial.steps_per_second:.1f} steps a second, "
+            said += f"{trial.peak_bytes / 2**20:,.0f} MB at the peak."
+            if device != "cpu":
+                said += f" On the CPU: loss {on_cpu.loss:.4f}, {on_cpu.steps_per_second:.1f} steps a second."
+            if trial.agrees_with(on_cpu):
+                yield Finding(name, "ok", said)
+            else:
+                yield Finding(name, "failed", f"{said} The losses differ. Update the driver and torch, or use the CPU.")
+    except (CorefdeskError, RuntimeError) as error:
+        yield Finding("training", "failed", str(error))
+
+
+def _cluster(address: str) -> _Verdict:
     if not (count := count_workers(address)):
         raise SetupError(f"The Dask cluster has no workers. Start some with `dask worker {address}`.")
     return "ok", f"Dask workers at {address}: {count:,}."

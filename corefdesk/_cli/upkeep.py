@@ -1,5 +1,6 @@
 """`corefdesk doctor` and `corefdesk clean`."""
 
+from itertools import chain
 from typing import Annotated
 
 import typer
@@ -12,18 +13,22 @@ app = typer.Typer()
 @app.command()
 def doctor(
     encoder: Annotated[str | None, typer.Option(metavar="NAME", help="Check this encoder, not the default.")] = None,
+    train: Annotated[
+        bool, typer.Option("--train", help="Also train both models for a few steps, and compare with the CPU.")
+    ] = False,
+    device: Annotated[str, typer.Option(metavar="NAME", help="For --train: auto, cuda, mps or cpu.")] = "auto",
     as_json: JsonFlag = False,
 ) -> None:
-    """Check the database, the artefact store, the workers, the parser, the encoder and the device.
+    """Check the database, the artefact store, the workers, the parser, the built-in model and the device.
 
     It says how to mend what it finds, and exits with 1 if anything failed.
 
-    Example: corefdesk doctor
+    Example: corefdesk doctor --train
     """
-    from annotations.worker.checkup import check_everything
+    from annotations.worker.checkup import check_everything, check_training
 
     findings = []
-    for finding in check_everything(encoder):
+    for finding in chain(check_everything(encoder), check_training(device, encoder) if train else ()):
         findings.append(finding)
         if not as_json:
             stdout.print(f"{finding.state:<8}{finding.part:<10}{finding.message}", soft_wrap=True)
