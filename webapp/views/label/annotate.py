@@ -1,4 +1,4 @@
-"""Annotate. All labelling happens in static/annotate.js, which talks to the exchange route."""
+"""Annotate. All labelling happens in static/annotate/, which talks to the exchange route."""
 
 from annotations.campaigns.campaign import read_campaign
 from annotations.campaigns.progress import has_queue
@@ -22,12 +22,10 @@ def render(member: Member) -> None:
         route_form("/name", "Start labelling", [name_field()])
         return
     project = next(project for project in list_projects(member.person) if project.id == member.project_id)
-    campaign = read_campaign(member)
     data = {
         "project": project.id,
         "account": member.person.id,
         "owner": f"{project.uid}-{member.person.id}",
-        "hints": campaign.hints,
-        "guidelines": {"review": campaign.review_guidelines, "thread": campaign.thread_guidelines},
+        "assisted": read_campaign(member).assisted,
     }
-    mount("annotate", "desk", data)
+    mount("annotate/desk", "desk", data)

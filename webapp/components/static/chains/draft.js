@@ -12,6 +12,12 @@ import { cross, firstPassing, inTextOrder, spanId } from "../text/spans.js";
  */
 /** @typedef {{id: string, span: Span, status: Status, entity: Entity | null}} Mention */
 /** @typedef {{id: string, number: number, kind: string | null, mentions: Mention[], isSaved: boolean}} Entity */
+/**
+ * @typedef {object} Offer
+ * @property {Span[]} [proposals] Possible mentions, with no hint of links.
+ * @property {Suggestion | null} [suggestion]
+ * @property {number} [settledUntil] Nothing is offered before this offset, where the labels came from another thread.
+ */
 
 // Of two spans that cross, the one with the lower rank is not shown.
 const RANKS = { dropped: 0, proposed: 1, suggested: 2, linked: 3, unsure: 3, passed: 3 };
@@ -25,13 +31,12 @@ export class Draft {
 
   /**
    * @param {Labelling} labelling
-   * @param {Span[]} proposals
-   * @param {Suggestion | null} suggestion
+   * @param {Offer} offer
    */
-  constructor(labelling, proposals = [], suggestion = null) {
+  constructor(labelling, { proposals = [], suggestion = null, settledUntil = 0 } = {}) {
     this.#suggestion = suggestion;
     /** In text order, with the offered spans that were dropped, so that a person can go back to one. */
-    this.all = withoutCrossing(gather(labelling, proposals, suggestion));
+    this.all = withoutCrossing(gather(labelling, { proposals, suggestion, settledUntil }));
     this.mentions = this.all.filter(({ status }) => status !== "dropped");
     this.byId = new Map(this.all.map((mention) => [mention.id, mention]));
     for (const [id, facts] of labelling.entities) this.entities.set(id, { id, ...facts, mentions: [], isSaved: true });
@@ -138,8 +143,8 @@ export const isOffered = ({ status }) => status === "suggested" || status === "p
 /** Whether no earlier mention is in its entity. @type {(mention: Mention) => boolean} */
 export const opensEntity = (mention) => !mention.entity || mention.entity.mentions[0] === mention;
 
-/** @type {(labelling: Labelling, proposals: Span[], suggestion: Suggestion | null) => Mention[]} */
-function gather(labelling, proposals, suggestion) {
+/** @type {(labelling: Labelling, offer: Required<Offer>) => Mention[]} */
+function gather(labelling, { proposals, suggestion, settledUntil }) {
   /** @type {Map<string, Mention>} */
   const mentions = new Map();
   /** @type {(span: Span, status: Status) => void} */
@@ -147,8 +152,8 @@ function gather(labelling, proposals, suggestion) {
     const id = spanId(span);
     mentions.set(id, { id, span, status: labelling.dropped.has(id) ? "dropped" : status, entity: null });
   };
-  for (const span of proposals) add(span, "proposed");
-  for (const { span } of suggestion?.mentions.values() ?? []) add(span, "suggested");
+  for (const span of proposals) if (span[1] > settledUntil) add(span, "proposed");
+  for (const { span } of suggestion?.mentions.values() ?? []) if (span[1] > settledUntil) add(span, "suggested");
   for (const { span, entity, state } of labelling.mentions.values()) {
     if (state === "not_referring") add(span, "dropped");
     else if (state || entity) add(span, state ?? "linked");

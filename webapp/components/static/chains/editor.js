@@ -11,16 +11,18 @@ import { Panel } from "./panel.js";
 
 /** @import { Command } from "../input/keyboard.js" */
 /** @import { Source, Span } from "../text/spans.js" */
-/** @import { Entity, Mention } from "./draft.js" */
+/** @import { Entity, Mention, Offer } from "./draft.js" */
 /** @import { ChainRecord, Edit } from "./labelling.js" */
-/** @import { Suggestion } from "./suggestion.js" */
 /**
- * @typedef {object} Material
- * @property {Labelling} labelling
- * @property {string[]} kinds
- * @property {Span[]} [proposals] Possible mentions, with no hint of links.
- * @property {Suggestion | null} [suggestion]
- * @property {boolean} [isStepwise] Asks about each mention in turn, and hides those that are still to come.
+ * A stepwise editor asks about each mention in turn, and hides those that are still to come.
+ * @typedef {Offer & {labelling: Labelling, kinds: string[], isStepwise?: boolean, isComplete?: boolean}} Material
+ */
+/**
+ * @typedef {object} Hooks
+ * @property {(edit: Edit) => void} onEdit
+ * @property {() => void} [onLastAnswer] Follows an answer in a stepwise editor that leaves nothing to go on to.
+ * @property {() => void} [onDraw]
+ * @property {(mention: Mention) => string | null} [hintFor] May give a sentence to show.
  */
 
 const LETTERED = 200;
@@ -48,14 +50,12 @@ export class Editor {
   /**
    * @param {Source & {tokens: Span[]}} source
    * @param {Material} material
-   * @param {(edit: Edit) => void} onEdit
-   * @param {() => void} onLastAnswer Follows an answer in a stepwise editor that leaves nothing to go on to.
+   * @param {Hooks} hooks
    */
-  constructor(source, material, onEdit, onLastAnswer = () => {}) {
+  constructor(source, material, hooks) {
     this.source = source;
     this.material = material;
-    this.onEdit = onEdit;
-    this.onLastAnswer = onLastAnswer;
+    this.hooks = hooks;
     this.draft = this.#derive();
     this.focus = (this.firstOpen() ?? this.draft.mentions[0])?.span ?? null;
     this.panel = new Panel(this);
@@ -71,7 +71,7 @@ export class Editor {
    * @param {() => void} onChange
    */
   static ofChains(source, chains, kinds, onChange = () => {}) {
-    const editor = new Editor(source, { labelling: Labelling.ofChains(chains), kinds }, onChange);
+    const editor = new Editor(source, { labelling: Labelling.ofChains(chains), kinds }, { onEdit: onChange });
     editor.draw();
     return editor;
   }
@@ -90,7 +90,7 @@ export class Editor {
 
   /** Whether it waits for an answer. Beside a suggestion, the proposals that the model left out do not. */
   isOpen = (/** @type {Mention} */ { status }) =>
-    status === "linked" || status === (this.material.suggestion ? "suggested" : "proposed");
+    !this.material.isComplete && (status === "linked" || status === (this.material.suggestion ? "suggested" : "proposed"));
 
   isShown = (/** @type {Mention} */ mention) =>
     !this.material.isStepwise || !isOffered(mention) || !this.focus || inTextOrder(mention.span, this.focus) <= 0;
@@ -109,16 +109,28 @@ export class Editor {
     Object.assign(this.material, changes);
     this.draft = this.#derive();
     if (!this.focus || !this.draft.at(this.focus)) this.focus = this.#nearest();
-    this.#await(null);
   }
 
   draw() {
     this.panel.draw();
+    this.hooks.onDraw?.();
   }
 
-  /** @param {Span} span */
-  goTo(span) {
-    this.act(() => this.#moveTo(span));
+  /**
+   * @param {Span} span
+   * @param {string | null} why
+   */
+  goTo(span, why = null) {
+    this.#moveTo(span);
+    this.objection = why;
+    this.draw();
+  }
+
+  /** Returns whether there is a later mention to step to. */
+  forward() {
+    const after = this.draft.beside(this.focus, 1);
+    if (after) this.goTo(after.span);
+    return Boolean(after);
   }
 
   /** Step back to the mention before, even one that was dropped. Returns whether there is one. */
@@ -213,8 +225,7 @@ export class Editor {
   }
 
   #derive() {
-    const { labelling, proposals, suggestion } = this.material;
-    return new Draft(labelling, proposals, suggestion);
+    return new Draft(this.material.labelling, this.material);
   }
 
   #nearest() {
@@ -226,7 +237,7 @@ export class Editor {
     history.push({ edit: this.material.labelling.apply(edit), focus: this.focus });
     this.draft = this.#derive();
     this.#await(null);
-    this.onEdit(edit);
+    this.hooks.onEdit(edit);
   }
 
   /** @param {Edit} edit @param {Span} focus */
@@ -262,7 +273,7 @@ export class Editor {
     const wanted = this.#jumps ? (/** @type {Mention} */ mention) => draft.isDoubtful(mention) : this.isOpen;
     const next = draft.beside(focus, 1, wanted) ?? (this.material.isStepwise ? this.firstOpen() : undefined);
     this.focus = next?.span ?? (focus && draft.at(focus) ? focus : this.#nearest());
-    if (!next && this.material.isStepwise) this.onLastAnswer();
+    if (!next && this.material.isStepwise) this.hooks.onLastAnswer?.();
   }
 
   #jump() {

@@ -42,6 +42,16 @@ export class Labelling {
     return labelling;
   }
 
+  /** @param {Labelling} other */
+  equals(other) {
+    const lines = (/** @type {Labelling} */ { mentions, entities, dropped }) => [
+      ...Array.from(mentions, ([id, { entity, state }]) => `${id} ${entity} ${state}`),
+      ...Array.from(entities, ([id, { number, kind }]) => `${id} ${number} ${kind}`),
+      ...dropped.keys(),
+    ];
+    return lines(this).sort().join() === lines(other).sort().join();
+  }
+
   /** @param {Edit} edit */
   isChangedBy({ put = [], drop = [], restore = [], kinds = {} }) {
     const isNew = (/** @type {Placement} */ { span, entity, state }) => {

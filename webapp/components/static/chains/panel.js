@@ -49,12 +49,14 @@ export class Panel {
       return doubts.size ? [{ ...tool, label: `${tool.label} (${doubts.size})` }] : [];
     });
     const marks = kinds.filter(({ label, shown }) => label && (shown !== KEYS.noKind.shown || mention?.entity?.kind));
+    const hint = mention && editor.hooks.hintFor?.(mention);
     this.text.draw(this.#marks(doubts));
     fill(
       this.#question,
       el("div", { class: "cd-question" }, mention ? this.#ask(mention) : "No mention was found here. Select words to add one, or finish."),
       mention && el("div", { class: "cd-choices" }, this.#choices(mention, accept, startEntity), others.map((other) => this.#button(other))),
       mention && el("div", { class: "cd-row" }, el("span", { class: "cd-caption" }, "Kind"), marks.map((mark) => this.#button(mark))),
+      hint && el("div", { class: "cd-hint" }, hint),
       el("div", { class: "cd-row cd-tools" }, toolsShown.map((tool) => this.#button(tool))),
       el("div", { class: `cd-prompt ${editor.objection ? "cd-objection" : ""}`, role: "status" }, this.#prompt()),
     );
@@ -152,7 +154,7 @@ export class Panel {
     if (scrolled) this.#entities.scrollTop = scrolled;
   }
 
-  /** Its longest words name it best, since the shortest are pronouns. @type {(entity: Entity, limit: number) => HTMLElement} */
+  /** Very short mentions come last, as most are pronouns. @type {(entity: Entity, limit: number) => HTMLElement} */
   #names = (entity, limit) => {
     const all = entity.mentions.slice(0, ENTITIES_SHOWN).filter(this.editor.isShown).map(({ span }) => words(this.editor.source, span));
     const distinct = all.filter((name, n) => all.findIndex((other) => other.toLowerCase() === name.toLowerCase()) === n);
