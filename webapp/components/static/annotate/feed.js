@@ -5,19 +5,17 @@ import { Task } from "./task.js";
 /** @import { Outbox } from "./outbox.js" */
 /** @import { Fold, TaskRecord } from "./task.js" */
 /** @typedef {{assisted: boolean, hints: boolean, kinds: string[], flag_reasons: Record<string, string>}} Settings */
+/** @typedef {{settings: Settings, gone: number[], progress: {done: number, left: number}, without_pairs: number}} News */
 /** @typedef {"now" | "ahead" | "previous" | number | null} Want */
 /**
  * @typedef {object} Reply
  * @property {Record<string, string>} refused
  * @property {string[]} notices
  * @property {number[]} stale Documents of which this tab's copy is out of date.
- * @property {number[]} gone
  * @property {number[]} held
  * @property {Record<number, Fold>} labellings
  * @property {TaskRecord | null} task
- * @property {Settings} settings
- * @property {{done: number, left: number}} progress
- * @property {number} without_pairs
+ * @property {News} news
  */
 /**
  * @typedef {object} View
@@ -42,7 +40,7 @@ export class Feed {
   notices = [];
   /** @type {string | null} */
   error = null;
-  /** @type {Pick<Reply, "settings" | "progress" | "without_pairs"> | null} */
+  /** @type {News | null} */
   news = null;
   isExhausted = false;
   /** An inactive feed still empties the outbox, but asks for nothing. */
@@ -188,9 +186,9 @@ export class Feed {
    * Returns whether anything on screen has changed.
    * @type {(reply: Reply, copy: Task | undefined, revisions: Map<Task, number>) => boolean}
    */
-  #update = ({ settings, progress, without_pairs, stale, labellings, task: record }, copy, revisions) => {
-    let hasChanged = this.news !== null && JSON.stringify(settings) !== JSON.stringify(this.news.settings);
-    this.news = { settings, progress, without_pairs: this.isExhausted && !without_pairs ? (this.news?.without_pairs ?? 0) : without_pairs };
+  #update = ({ news, stale, labellings, task: record }, copy, revisions) => {
+    let hasChanged = this.news !== null && JSON.stringify(news.settings) !== JSON.stringify(this.news.settings);
+    this.news = news;
     for (const task of this.tasks) {
       task.isOutdated ||= hasChanged;
       task.needsFold ||= stale.includes(task.id);
@@ -208,9 +206,9 @@ export class Feed {
    * A document ahead is lost if it waited so long that others have taken it, or if another tab has finished it.
    * @type {(reply: Reply, revisions: Map<Task, number>) => void}
    */
-  #dropLost = ({ gone, held }, revisions) => {
+  #dropLost = ({ news: { gone }, held }, revisions) => {
     const { task: current, index } = this;
-    if (current && gone.includes(current.id)) this.notices.push(`“${current.record.name}” has been deleted, so here is your next document.`);
+    if (current && gone.includes(current.id)) this.notices.push(`“${current.record.name}” was deleted or taken back, so here is your next document.`);
     const isKept = (/** @type {Task} */ task, /** @type {number} */ position) =>
       !gone.includes(task.id) && (position <= index || task.wasShown || held.includes(task.id) || !revisions.has(task));
     this.index = this.tasks.slice(0, index).filter(isKept).length;

@@ -21,8 +21,6 @@ import { cross, firstPassing, inTextOrder, spanId } from "../text/spans.js";
 
 // Of two spans that cross, the one with the lower rank is not shown.
 const RANKS = { dropped: 0, proposed: 1, suggested: 2, linked: 3, unsure: 3, passed: 3 };
-// A suggestion is doubtful below this probability, and so is leaving a proposal out.
-const SURE = 0.8;
 
 export class Draft {
   /** @type {Map<string, Entity>} */
@@ -68,26 +66,23 @@ export class Draft {
    * @param {Mention} mention
    */
   odds(mention) {
-    const antecedents = isOffered(mention) && this.#suggestion?.antecedents.get(mention.id);
-    if (!antecedents) return [];
+    const link = isOffered(mention) && this.#suggestion?.links.get(mention.id);
+    if (!link || link.confidence === null) return [];
     /** @type {Map<Entity | null, number>} */
     const sums = new Map([[null, 1]]);
-    for (const { id, probability } of antecedents) {
+    for (const { id, probability } of link.chances) {
       const entity = this.byId.get(id)?.entity;
       if (!entity) continue;
       sums.set(entity, (sums.get(entity) ?? 0) + probability);
       sums.set(null, (sums.get(null) ?? 0) - probability);
     }
-    const odds = Array.from(sums, ([entity, probability]) => ({ entity, probability }));
+    const odds = Array.from(sums, ([entity, sum]) => ({ entity, probability: Math.min(1, Math.max(0, sum)) }));
     return odds.sort((a, b) => b.probability - a.probability);
   }
 
   /** @param {Mention} mention */
   isDoubtful(mention) {
-    const odds = this.odds(mention);
-    const shown = opensEntity(mention) ? null : mention.entity;
-    const chance = odds.find(({ entity }) => entity === shown)?.probability ?? 0;
-    return mention.status === "unsure" || (odds.length > 0 && chance < SURE);
+    return mention.status === "unsure" || (isOffered(mention) && Boolean(this.#suggestion?.links.get(mention.id)?.doubtful));
   }
 
   /** The lowest number that no entity has and that no suggested one may want back. */
@@ -109,9 +104,7 @@ export class Draft {
     for (const mention of this.mentions) {
       const chain = this.#suggestion?.mentions.get(mention.id)?.entity;
       if (chain && mention.status === "suggested") {
-        const candidates = this.#suggestion?.antecedents.get(mention.id) ?? [];
-        const inChain = candidates.filter(({ id }) => this.#suggestion?.mentions.get(id)?.entity === chain);
-        const followed = inChain.map(({ id }) => this.byId.get(id)?.entity).find(Boolean);
+        const followed = this.#suggestion?.links.get(mention.id)?.hangsOn.map((id) => this.byId.get(id)?.entity).find(Boolean);
         mention.entity = followed ?? nearest.get(chain.id) ?? this.entities.get(chain.id) ?? { ...chain, mentions: [], isSaved: false };
         this.entities.set(mention.entity.id, mention.entity);
       } else {
@@ -152,7 +145,8 @@ function gather(labelling, { proposals, suggestion, settledUntil }) {
     const id = spanId(span);
     mentions.set(id, { id, span, status: labelling.dropped.has(id) ? "dropped" : status, entity: null });
   };
-  for (const span of proposals) if (span[1] > settledUntil) add(span, "proposed");
+  const nearlyTaken = Array.from(suggestion?.links.values() ?? [], ({ span }) => span);
+  for (const span of [...proposals, ...nearlyTaken]) if (span[1] > settledUntil) add(span, "proposed");
   for (const { span } of suggestion?.mentions.values() ?? []) if (span[1] > settledUntil) add(span, "suggested");
   for (const { span, entity, state } of labelling.mentions.values()) {
     if (state === "not_referring") add(span, "dropped");

@@ -344,7 +344,7 @@ export class Editor {
     if (this.selection) return this.#selectOnly(span);
     this.#await(null);
     if (!mention || sameSpan(span, mention.span) || (this.objection = edits.objection(this.draft, span, mention))) return;
-    const wasOffered = material.suggestion?.mentions.has(mention.id) || material.proposals?.some((other) => sameSpan(other, mention.span));
+    const wasOffered = material.suggestion?.mentions.has(mention.id) || material.suggestion?.links.has(mention.id) || material.proposals?.some((other) => sameSpan(other, mention.span));
     this.#change(edits.resize(mention, span, Boolean(wasOffered)), span);
   }
 

@@ -107,7 +107,7 @@ export class Panel {
     /** @param {Entity | null} meant */
     const chance = (meant) => {
       const probability = odds.find((other) => other.entity === meant)?.probability;
-      return probability !== undefined && el("small", {}, `${Math.round(100 * Math.max(0, probability))}%`);
+      return probability !== undefined && el("small", {}, `${Math.round(100 * probability)}%`);
     };
     const choices = [];
     if (entity) {
