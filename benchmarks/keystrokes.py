@@ -1,52 +1,39 @@
-"""Replays the review labels on the real Annotate page, by pair and by anaphor: keys needed, and time per key.
+"""A simulated annotator takes raw reviews and threads to their exact gold chains on the real Annotate page.
 
-python -m benchmarks.keystrokes
+It gives the keys needed blind and assisted, and the time from a key to the next item while the model adapts.
+
+python -m benchmarks.keystrokes [--split dev] [--no-timing]
 """
 
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import quantiles
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
-from annotations.documents.stored import stored_documents
-from annotations.labelling.adjudication import cases
+from annotations.campaigns.campaign import ASSISTED, FORMAT_1, change_campaign
+from annotations.campaigns.suggestions import score_documents
+from annotations.documents.stored import stored_documents, stored_parse
+from annotations.jobs.requests import recent_jobs
+from annotations.labelling.own import own_labelling
 from annotations.people.rights import Member
-from benchmarks.labelled_corpora import data_folder
+from annotations.storage.workspace import Workspace
+from benchmarks.labelled_corpora import REVIEWS, THREADS, data_folder
 from core.documents import Document
+from core.formats.native import chain_to_record
 from core.formats.reading import read_documents
-from tests.projects import new_project, open_workspace
+from core.labels.labelling import counted_chains
+from tests.projects import colleague, finish_jobs, new_project, open_workspace
 from tests.system_packages import find_browser
-from tests.webapp.driving import App, saved, start_labelling
+from tests.webapp.driving import App, saved
 
-# Runs in the page. The first keys come at about 20 a second and are timed, until the frame with the next item has been
-# drawn. The rest are only counted.
-_TIMED_KEYS = 1000
-_REPLAY = """async ([positive, timed]) => {
-  const yes = new Set(positive), times = [];
-  const pause = (ms) => new Promise((done) => setTimeout(done, ms));
-  const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  const panel = () => document.querySelector(".cd-panel");
-  const isOver = () => document.querySelector(".cd-desk").textContent.includes("nothing left");
-  while (!isOver()) {
-    const choices = [...panel().querySelectorAll("[data-pairs]")];
-    const right = choices.filter((choice) => choice.dataset.pairs.split(" ").some((id) => yes.has(+id)));
-    const numbers = right.map((choice) => choice.firstChild.textContent);
-    let keys = [...numbers.slice(1).flatMap((number) => ["+", number]), numbers[0] ?? "n"];
-    if (!choices.length) keys = [yes.has(+panel().dataset.pair) ? "y" : "n"];
-    for (const key of keys) {
-      const start = performance.now();
-      document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-      while (!panel() && !isOver()) await pause(1);
-      if (times.length < timed) await drawn();
-      times.push(performance.now() - start);
-      if (times.length < timed) await pause(40 * Math.random() + 20);
-      else if (times.length % 20 === 0) await pause(1);
-    }
-  }
-  return times;
-}"""
+_ANNOTATOR = (Path(__file__).parent / "simulated_annotator.js").read_text(encoding="utf-8").strip().removesuffix(";")
+_TIMED_KEYS = 300
 _IDLE_FRAMES = """async () => {
   const times = [];
   while (times.length < 200) {
@@ -59,48 +46,118 @@ _IDLE_FRAMES = """async () => {
 }"""
 
 
-def _p95(times: list[float]) -> float:
-    return quantiles(times[:_TIMED_KEYS], n=20)[-1]
+class Way(NamedTuple):
+    mode: str
+    campaign: dict[str, Any]
 
 
-def _replay(page: Page, admin: Member, way: str, labelled: list[Document]) -> list[float]:
-    gold = {(document.id, pair.spans): pair.label for document in labelled for pair in document.pairs}
-    with admin.reading("admin") as session:
-        stored = list(stored_documents(session, admin.project_id))
-    positive = [key for item in stored for spans, key in item.pair_ids.items() if gold[item.document.id, spans]]
-    start_labelling(page, way)
-    page.get_by_role("button", name=way, exact=True).click()
-    page.wait_for_selector(".cd-panel")
-    times: list[float] = page.evaluate(_REPLAY, [positive, _TIMED_KEYS])
-    saved(page)
-    given = {
-        (case.document.id, spans): int(state.answers[way].answer == "yes")
-        for case in cases(admin)
-        for spans, state in case.gold.pairs.items()
-    }
-    same = sum(given.get(key) == label for key, label in gold.items())
-    print(f"By {way.lower()}: {len(times):,} keys; {same:,} of {len(gold):,} stored labels equal the replayed ones")
-    return times
+_ALONE = {"overlap": 0, "adapts": False}
+_NEVER_BLIND = ASSISTED | _ALONE | {"blind_share": 0, "blind_held_out": False}
+_BASELINE, _ASSISTED = "By document, from the parser's proposals", "By document, assisted"
+WAYS = {
+    _BASELINE: Way("document", FORMAT_1 | _ALONE),
+    "By anaphor, blind": Way("anaphor", ASSISTED | _ALONE | {"blind_share": 1}),
+    _ASSISTED: Way("document", _NEVER_BLIND),
+}
 
 
-def main(data: Path) -> None:
-    labelled = [document for document in read_documents(sorted((data / "reviews").glob("*.jsonl"))) if document.pairs]
-    asked = [replace(d, chains=None, pairs=tuple(replace(pair, label=None) for pair in d.pairs)) for d in labelled]
-    with TemporaryDirectory() as home, sync_playwright() as playwright, App(Path(home)) as app:
-        admin, browser = (
-            new_project(open_workspace(app.home), asked),
-            playwright.chromium.launch(executable_path=find_browser()),
-        )
-        times = {}
-        for way in ("Pair", "Anaphor"):
-            page = browser.new_page()
-            page.goto(app.url)
-            times[way] = _replay(page, admin, way, labelled)
-        idle = _p95(page.evaluate(_IDLE_FRAMES))
-    print(f"Keys by pair / keys by anaphor: {len(times['Pair']) / len(times['Anaphor']):.2f}")
-    for way, own in times.items():
-        print(f"Key to next item by {way.lower()}, p95: {_p95(own):.1f} ms, {_p95(own) / idle:.2f} times an idle frame")
+def _gold(corpus: str, split: str) -> list[Document]:
+    paths = [data_folder() / corpus / f"{domain}.jsonl" for domain in (REVIEWS if corpus == "reviews" else THREADS)]
+    return [document for document in read_documents(paths) if document.split == split]
+
+
+def _project(workspace: Workspace, name: str, gold: Sequence[Document], way: Way) -> Member:
+    """The model reads the raw texts before the app starts, so that no document is labelled without it."""
+    admin = new_project(workspace, [replace(document, chains=None, pairs=()) for document in gold], name)
+    if change_campaign(admin, **way.campaign).reads_ahead:
+        with admin.reading("admin") as session:
+            ids = [stored.id for stored in stored_documents(session, admin.project_id)]
+        score_documents(admin, ids)
+        if (job := finish_jobs(admin, "score")).state != "done" or "cannot be used" in job.message:
+            raise RuntimeError(job.message)
+    return colleague(admin, "simulated")
+
+
+def _open(browser: Browser, app: App, member: Member, mode: str) -> Page:
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.request.post(f"{app.url}/api/name", data={"name": member.person.name})
+    page.goto(f"{app.url}/annotate?project={member.project_id}&by={mode}")
+    return page
+
+
+def _replay(page: Page, member: Member, gold: Sequence[Document], mode: str, timed: bool) -> Iterator[dict[str, Any]]:
+    """Yields the counts for each document, after checking that what the server stored is its gold."""
+    chains = {document.id: counted_chains(document.chains or ()) for document in gold}
+    with member.reading("annotator") as session:
+        stored = {item.document.id: item for item in stored_documents(session, member.project_id)}
+    for _ in gold:
+        item = stored[page.locator(".cd-place strong").text_content(timeout=300_000) or ""]
+        with member.reading("annotator") as session:
+            tokens = [list(token[:2]) for token in stored_parse(session, item.id, item.document).tokens]
+        known = [
+            chain_to_record(replace(chain, mentions=tuple(sorted(chain.mentions, key=lambda s: (s.start, -s.end)))))
+            for chain in chains[item.document.id]
+        ]
+        asked = {"chains": known, "tokens": tokens, "isStepwise": mode == "anaphor", "isTimed": timed}
+        counts = page.evaluate(_ANNOTATOR, asked)
+        saved(page)
+        with member.reading("annotator") as session:
+            labelling = own_labelling(session, member, item.id).labelling
+        if not labelling.complete or labelling.chains != chains[item.document.id]:
+            raise RuntimeError(f"The labelling of {item.document.id} is not its gold.")
+        yield counts
+
+
+def count_keys(browser: Browser, home: Path, corpus: str, split: str, ways: Sequence[str]) -> None:
+    gold, workspace = _gold(corpus, split), open_workspace(home)
+    members = {title: _project(workspace, title, gold, WAYS[title]) for title in ways}
+    mentions = sum(len(chain.mentions) for document in gold for chain in counted_chains(document.chains or ()))
+    print(f"{len(gold)} {corpus} of the {split} split, with {mentions:,} mentions")
+    keys = {}
+    with App(home) as app:
+        for title, member in members.items():
+            page, totals = _open(browser, app, member, WAYS[title].mode), Counter[str]()
+            for counts in _replay(page, member, gold, WAYS[title].mode, timed=False):
+                totals.update({name: counts[name] for name in ("moving", "labelling", "drags")})
+            page.close()
+            keys[title] = totals["moving"] + totals["labelling"]
+            share = f", {keys[title] / keys[_BASELINE]:.2f} of the first" if _BASELINE in keys else ""
+            print(
+                f"  {title}: {keys[title]:,} keys{share} ({totals['labelling']:,} to label, "
+                f"{totals['drags']} of those by mouse, and {totals['moving']:,} to move)"
+            )
+
+
+def time_keys(browser: Browser, home: Path) -> None:
+    """On training reviews, as only those are learnt from. A document counts if the model adapted all through it."""
+    gold = _gold("reviews", "train")[::3]
+    member = _project(open_workspace(home), "Timed", gold, Way("document", _NEVER_BLIND | {"adapts": True}))
+    times: list[float] = []
+    with App(home) as app:
+        page, adapting = _open(browser, app, member, "document"), set[int]()
+        for counts in _replay(page, member, gold, "document", timed=True):
+            before, adapting = adapting, {job.id for job in recent_jobs(member, ["adapt"]) if job.state == "running"}
+            if before & adapting:
+                times += counts["times"]
+            if len(times) >= _TIMED_KEYS:
+                break
+        idle = quantiles(page.evaluate(_IDLE_FRAMES), n=20)[-1]
+    p95 = quantiles(times, n=20)[-1]
+    print(f"Key to next item while the model adapts, p95 of {len(times)}: {p95:.1f} ms; an idle frame: {idle:.1f} ms")
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--no-timing", action="store_true")
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_browser())
+        for corpus in ("reviews", "threads"):
+            count_keys(browser, Path(folder, corpus), corpus, options.split, list(WAYS))
+        if not options.no_timing:
+            time_keys(browser, Path(folder, "timed"))
 
 
 if __name__ == "__main__":
-    main(data_folder())
+    main()
