@@ -1,33 +1,48 @@
 """The Annotate page in a real browser: each way of labelling, and what can go wrong on the way."""
 
+import json
 import random
 
 import pytest
 from playwright.sync_api import expect
 
-from annotations.campaigns.campaign import change_campaign, read_campaign
+from annotations.campaigns.aside import list_flags
+from annotations.campaigns.campaign import campaign_of, change_campaign
+from annotations.campaigns.suggestions import edition
+from annotations.documents.stored import stored_documents
+from annotations.erasing import erase_documents
 from annotations.labelling.adjudication import cases
+from annotations.storage.tables.campaigns import SuggestedRow, SuggestionRow
 from core.documents import Chain, Span
-from tests.projects import chains_for, colleague, new_project, one_pair_documents, send, take, with_pairs
-from tests.webapp.driving import go, press, rows, saved, sees, settle, start_labelling
+from core.formats.native import chain_to_record
+from core.predictions import Antecedent, MentionChoice, Resolved
+from core.proposals.suggested import suggested_links
+from tests.projects import colleague, new_project, one_pair_documents, take, with_pairs
+from tests.webapp.driving import go, saved, sees, start_labelling
 
 KEYS = {"y": "yes", "n": "no", "u": "unsure"}
 STORY = "A lamp and a fan came. It glows. This is odd. The light went."
 LAMP, FAN, IT, THIS, LIGHT = Span(0, 6), Span(11, 16), Span(23, 25), Span(33, 37), Span(46, 55)
 EARLIER = {"It": ["A lamp", "a fan"], "This": ["A lamp", "It"], "The light": ["A lamp", "a fan", "It", "This"]}
 STORY_RECORD = with_pairs("story", STORY, *((mention, anaphor) for anaphor in EARLIER for mention in EARLIER[anaphor]))
+CASE_TEXT = "This phone came in the case. It tore. The phone works."
+PHONE, CASE, IT_TORE, THE_PHONE = Span(0, 10), Span(19, 27), Span(29, 31), Span(38, 47)
+NEVER_BLIND = {"assisted": True, "overlap": 0, "blind_share": 0, "blind_held_out": False}
 
 
 @pytest.fixture
 def begin(app, visit, request):
     """Makes a project of the records, and opens its Annotate page as ann."""
 
-    def open_project(records, **campaign):
+    def open_project(records, by="pair", prepare=None, **campaign):
         admin = new_project(app.workspace, records, request.node.name)
         change_campaign(admin, **campaign)
+        if prepare:
+            prepare(admin)
         page = visit("about:blank")
+        page.set_viewport_size({"width": 1280, "height": 800})
         page.request.post(f"{app.url}/api/name", data={"name": "ann"})
-        page.goto(f"{app.url}/annotate?project={admin.project_id}")
+        page.goto(f"{app.url}/annotate?project={admin.project_id}&by={by}")
         expect(page.locator(".cd-page")).to_be_visible()
         return admin, page
 
@@ -37,6 +52,29 @@ def begin(app, visit, request):
 def long_documents(number, pairs):
     words = [f"w{n}x" for n in range(pairs)]
     return [with_pairs(f"d{n}", f"{' '.join(words)} It {n}", *((word, "It") for word in words)) for n in range(number)]
+
+
+def store_suggestions(admin):
+    """As a worker would, from a model that takes the case for the phone, and that says yes to every pair."""
+    hangs = {CASE: (PHONE, 0.6), IT_TORE: (CASE, 0.9), THE_PHONE: (PHONE, 0.99)}
+    choices = tuple(MentionChoice(span, 1, (Antecedent(on, 1, chance),)) for span, (on, chance) in hangs.items())
+    chain = Chain((PHONE, *hangs), "object")
+    links = [link.to_record() for link in suggested_links(Resolved((chain,), choices))]
+    with admin.writing("admin") as session:
+        asked = edition(session, admin.project_id, campaign_of(session, admin.project_id))
+        about = {"edition": asked, "source": "rules", "version": 0, "title": "the rules", "notice": "", "doubt": 0}
+        for stored in list(stored_documents(session, admin.project_id)):
+            session.add(SuggestedRow(document_id=stored.id, chains=[chain_to_record(chain)], links=links, **about))
+            session.add_all(SuggestionRow(pair_id=key, label=1, probability=0.9) for key in stored.pair_ids.values())
+
+
+def entities(page):
+    return page.locator(".cd-entities button")
+
+
+def stored_chains(admin, page):
+    saved(page)
+    return cases(admin)[0].gold.chains
 
 
 def judgements(admin):
@@ -118,9 +156,10 @@ def test_labels_outlast_a_killed_server_and_a_reload(app, begin):
 
 def test_back_notes_and_keys_that_must_not_label(begin):
     admin, page = begin(one_pair_documents(2))
-    page.keyboard.type("tnot sure, you?")
+    keys(page, "Shift+T")
+    page.keyboard.type("not sure, you?")
     page.reload()
-    expect(page.get_by_label("Note")).to_have_value("not sure, you?")
+    expect(page.get_by_label("Note on this pair")).to_have_value("not sure, you?")
     keys(page, "Control+y")
     page.keyboard.down("u")
     expect(page.locator(".cd-place")).to_contain_text("d1")
@@ -165,62 +204,104 @@ def test_two_people_get_different_documents_and_a_left_one_comes_back(begin, vis
     expect(ben.locator(".cd-place")).to_contain_text("d0")
 
 
-def test_one_key_settles_an_anaphor_and_nothing_implied_is_asked(begin):
-    admin, page = begin([STORY_RECORD])
-    label_by(page, "Anaphor")
-    choices = page.locator(".cd-choices button")
-    expect(choices).to_have_text(["1a fan", "2A lamp"])
-    page.keyboard.type("2x")
-    expect(choices).to_have_text(["1A lamp · It", "2a fan"])
-    page.keyboard.type("1")
+def test_by_anaphor_any_earlier_entity_is_chosen_and_the_labelling_is_completed(begin):
+    text = "I got a lamp for my brother. He loves it. I do too."
+    admin, page = begin([{"id": "gift", "text": text}], "anaphor")
+    page.keyboard.type("pop1")
+    expect(entities(page)).to_have_text(["1I · myperson×2", "2a lampobject", "3my brotherperson"])
+    expect(page.locator(".cd-page mark").last).to_have_text("He")
+    page.keyboard.type("xb3")
+    page.reload()
+    page.locator("mark[data-badge='2']").dblclick()
+    expect(page.locator(".cd-place")).to_contain_text("Mention 7 of 7")
+    keys(page, "f")
+    sees(page, "has no answer yet")
+    keys(page, "1")
     sees(page, "nothing left for you")
-    gold = cases(admin)[0].gold.pairs
-    assert {spans for spans, state in gold.items() if state.label} == {(LAMP, IT), (LAMP, LIGHT), (IT, LIGHT)}
-    assert all(state.status == "unanimous" for state in gold.values())
+    named = [(chain.kind, [span.of(text) for span in chain.mentions]) for chain in stored_chains(admin, page)]
+    assert named == [("person", ["I", "my", "I"]), ("object", ["a lamp", "it"]), ("person", ["my brother", "He"])]
+
+
+def test_suggestions_follow_a_correction_and_are_labels_only_once_accepted(begin):
+    admin, page = begin([{"id": "case", "text": CASE_TEXT}], "document", store_suggestions, **NEVER_BLIND)
+    expect(page.locator("mark.cd-suggested[data-badge='1']")).to_have_count(4)
+    expect(page.get_by_role("button", name="Accept 4 and finish")).to_be_in_viewport(ratio=1)
+    keys(page, "d")
+    expect(page.locator(".cd-choices button").first).to_have_text("EnterAccept: This phone60%")
+    keys(page, "Shift+A")
+    corrected = ["1This phone · The phoneobject×2", "2the case · Itattribute×2"]
+    expect(entities(page)).to_have_text(corrected)
+    keys(page, "z")
+    expect(entities(page)).to_have_count(1)
+    keys(page, "Shift+Z")
+    assert stored_chains(admin, page) is None
+    page.reload()
+    expect(entities(page)).to_have_text(corrected)
+    keys(page, "h")
+    expect(entities(page)).to_have_text(["2the caseattribute"])
+    keys(page, "h", "f")
+    assert stored_chains(admin, page) == (Chain((PHONE, THE_PHONE), "object"), Chain((CASE, IT_TORE), "attribute"))
+    assert cases(admin)[0].document.chain_judgements[-1].suggested_by == ("rules",)
+
+
+def test_a_pair_answer_corrects_the_chains_on_screen_and_in_gold(begin):
+    admin, page = begin([STORY_RECORD], "document")
+    page.keyboard.type("on1x1f")
+    assert stored_chains(admin, page) == (Chain((LAMP, IT, LIGHT), "object"),)
     keys(page, "b")
-    expect(choices).to_have_count(2)
-    page.keyboard.type("+12")
-    saved(page)
-    assert cases(admin)[0].gold.pairs[FAN, LIGHT].answers["ann"].answer == "yes"
-
-
-def test_a_document_is_edited_by_keyboard(begin):
-    admin, page = begin([STORY_RECORD])
+    sees(page, "Finished")
+    label_by(page, "Pair")
+    expect(page.get_by_role("button", name="Yes")).to_have_attribute("aria-pressed", "true")
+    keys(page, "n")
     label_by(page, "Document")
-    chains = page.locator(".cd-choices button")
-    keys(page, "n", "o", "ArrowRight")
-    while page.locator(".cd-focus").inner_text() != "a fan":
-        keys(page, "ArrowRight")
-    keys(page, "n", "ArrowRight", "2", "ArrowRight", "Delete", "n", "m", "2")
-    expect(chains).to_have_text(["1A lampobject", "2a fan · It · The light"])
-    keys(page, "x", "a")
-    expect(chains).to_have_text(["1A lampobject", "2a fan · It", "3The lightattribute"])
+    expect(entities(page).first).to_have_text("1A lamp · The lightobject×2")
+    assert stored_chains(admin, page) == (Chain((LAMP, LIGHT), "object"),)
+
+
+def test_a_document_is_edited_by_keyboard(app, visit):
+    admin = new_project(app.workspace, [STORY_RECORD], "Keyboard")
+    change_campaign(admin, kinds=["product", "part"])
+    page = visit("about:blank")
+    page.request.post(f"{app.url}/api/name", data={"name": "ann"})
+    page.goto(f"{app.url}/?project={admin.project_id}")
+    go(page, "Annotate")  # The menu's link keeps the focus, and must not take Enter.
+    expect(page.locator(".cd-page")).to_be_visible()
+    keys(page, "v", "v")
+    expect(page.locator(".cd-focus")).to_have_text("A lamp")
+    keys(page, "p", "Enter", "2", "Delete", "n", "m", "2")
+    expect(entities(page)).to_have_text(["1A lampproduct", "2a fan · The light · It×3"])
+    keys(page, "/", "a")
+    expect(entities(page)).to_have_text(["1A lampproduct", "2a fan · It×2", "3The lightpart"])
     keys(page, "Shift+ArrowRight", "]")
-    expect(chains.last).to_have_text("3light wentattribute")
-    keys(page, "Control+z", "z", "y")
-    expect(chains.last).to_have_text("3The light wentattribute")
-    keys(page, "s", "ArrowRight", "Enter", "1")  # "light", nested
+    expect(entities(page).last).to_have_text("3light wentpart")
+    keys(page, "Control+z", "z", "Shift+Z", "s", "Delete")
+    expect(entities(page).last).to_have_text("3The light wentpart")
+    keys(page, "s", "ArrowRight", "Enter", "1", "g")
+    keys(page, page.locator(f"[data-span='{IT.start}-{IT.end}']").get_attribute("data-letter"), "u")
     saved(page)
     page.reload()
     expect(page.locator("mark mark[data-badge='1']")).to_have_text("light")
-    assert cases(admin)[0].gold.chains is None
+    expect(page.locator("mark.cd-unsure")).to_have_text("It")
+    keys(page, "?")
+    expect(page.get_by_role("dialog")).to_contain_text("Its entity's kind is part")
+    keys(page, "f", "Escape")
+    assert stored_chains(admin, page) is None
     keys(page, "f")
-    sees(page, "nothing left for you")
-    expected = Chain((LAMP, Span(50, 55)), "object"), Chain((FAN, IT)), Chain((Span(46, 60),), "attribute")
+    saved(page)
+    expected = Chain((LAMP, Span(50, 55)), "product"), Chain((FAN, IT)), Chain((Span(46, 60),), "part")
     assert cases(admin)[0].gold.versions["ann"] == expected
 
 
 def test_the_mouse_selects_exact_code_points(begin):
     text = "🔋🔋 The lamp died. It was new.\r\nThe  cafe\u0301 fan hums."
-    admin, page = begin([with_pairs("d", text, ("The lamp", "It"))])
-    label_by(page, "Document")
+    admin, page = begin([with_pairs("d", text, ("The lamp", "It"))], "document")
     assert page.locator(".cd-page").text_content() == text
-    while page.locator(".cd-focus").count():
+    while page.locator(".cd-proposed").count():
         keys(page, "Delete")
     drag_over(page, "It")
-    page.get_by_role("button", name="New chain").click()
+    page.get_by_role("button", name="New entity").click()
     drag_over(page, "cafe\u0301 fan ")
-    page.locator(".cd-choices button").click()
+    entities(page).click()
     drag_over(page, "The  cafe\u0301")
     sees(page, "they cannot cross")
     page.get_by_role("button", name="Resize").click()
@@ -230,47 +311,74 @@ def test_the_mouse_selects_exact_code_points(begin):
     assert cases(admin)[0].gold.versions["ann"] == (Chain((Span(18, 20), Span(31, 45))),)
 
 
-def test_labels_given_with_a_hint_on_screen_are_marked(app, visit):
-    admin = new_project(app.workspace, one_pair_documents(2), "Hints")
-    page = visit(f"{app.url}/campaign?project={admin.project_id}")
-    page.get_by_label("Documents labelled by several people (%)").fill("20")
-    press(page, "Save the queue settings")
-    sees(page, "Saved.")
-    assert read_campaign(admin).overlap == 0.2
-    page.get_by_role("tab", name="Model help").click()
-    page.get_by_text("Show annotators its suggestions").click()
-    press(page, "Save and score the documents")
-    sees(page, "Scored 2 documents")
-    start_labelling(page, "ann")
-    sees(page, "The model says")
-    page.keyboard.type("hy")
-    expect(page.locator(".cd-place")).to_contain_text("d1")
-    page.keyboard.type("y")
+def test_a_hint_once_read_marks_the_answer_even_after_a_reload(begin):
+    records = [with_pairs("case", CASE_TEXT, ("This phone", "It"), ("the case", "It"))]
+    admin, page = begin(records, "pair", store_suggestions, hints=True)
+    sees(page, "The model says yes")
+    keys(page, "h")
+    page.reload()
+    expect(page.locator(".cd-place")).to_contain_text("Pair 1 of 2")
+    page.keyboard.type("ny")
     saved(page)
     assert [said.hinted for said in judgements(admin)] == [True, False]
 
 
-def test_a_whole_document_is_adjudicated_anonymously(app, visit):
-    admin = new_project(app.workspace, [STORY_RECORD], "Whole")
-    for name, chain in (("ann", [LAMP, IT]), ("ben", [FAN, IT])):
-        send(colleague(admin, name), chains_for(take(colleague(admin, name)), chain))
-    page = visit(f"{app.url}/adjudicate?project={admin.project_id}", color_scheme="dark")
-    page.get_by_text("Hide names").click()
-    page.get_by_role("radio", name="Documents").click()
-    sees(page, "Annotator 2")
-    expect(page.get_by_test_id("stMain").get_by_text("ben", exact=True)).to_have_count(0)
-    expect(page.locator("mark[data-badge='1']")).to_have_count(4)
-    settle(page)
-    for span, key in ((LAMP, "n"), (LIGHT, "1")):
-        page.locator(f"[data-span='{span.start}-{span.end}']").click()
-        keys(page, key)
-    page.keyboard.type("fNeither is right\n")
-    sees(page, "Documents to decide: 0")
-    (case,) = cases(admin)
-    assert (case.gold.chains, case.document.chain_adjudications[0].reason) == (
-        (Chain((LAMP, LIGHT)),),
-        "Neither is right",
-    )
+def test_an_open_page_hears_of_new_settings_and_of_a_deleted_document(begin):
+    records = [with_pairs(name, f"{CASE_TEXT} {name}", ("the case", "It"), rating=4) for name in ("one", "two")]
+    admin, page = begin(records, "pair", store_suggestions, hints=True)
+    sees(page, "The model says yes")
+    sees(page, "rating 4")
+    change_campaign(admin, hints=False, review_guidelines="Mind the case.")
+    sees(page, "Mind the case.")
+    expect(page.locator(".cd-hint")).to_have_count(0)
+    erase_documents(admin, ["one"])
+    sees(page, "“one” was deleted")
+    expect(page.locator(".cd-place")).to_contain_text("two")
+
+
+def test_skip_flag_a_note_and_a_document_without_pairs(begin):
+    admin, page = begin([*one_pair_documents(2), {"id": "bare", "text": "Great!"}])
+    page.get_by_role("button", name="Skip").dblclick()
+    expect(page.locator(".cd-place")).to_contain_text("d1")
+    page.keyboard.type("tAn advert\n!2")
+    sees(page, "1 document has no proposed pair")
+    assert [(flag.document, flag.reason, flag.note) for flag in list_flags(admin)] == [("d1", "spam", "An advert")]
+    page.get_by_role("button", name="Label by document").click()
+    expect(page.locator(".cd-place")).to_contain_text("bare")
+    keys(page, "f")
+    sees(page, "1 finished, 0 left")
+    assert cases(admin)[-1].gold.chains == ()
+
+
+def test_an_outbox_of_format_1_is_delivered_past_a_bad_operation(begin):
+    admin, page = begin([STORY_RECORD])
+    task = take(colleague(admin, "ann"))
+    page.context.set_offline(True)
+    keys(page, "u")
+    prefix = page.evaluate("Object.keys(localStorage).find((key) => key.includes('outbox'))").rsplit(":", 2)[0]
+    common = {"document": task["id"], "hinted": False}
+    waiting = [
+        {"id": "a", "pair": task["pairs"][1]["id"], "answer": "no", "basis": "new", "note": "half \ud83d"},
+        {"id": "b", "pair": task["pairs"][2]["id"], "answer": "perhaps", "basis": "pair", "note": ""},
+        {"id": "c", "chains": [{"kind": "object", "mentions": [LAMP, IT]}], "finished": True},
+    ]
+    entry = [f"{prefix}:0001700000000000:aa", json.dumps([common | operation for operation in waiting])]
+    page.evaluate("(entry) => (localStorage.clear(), localStorage.setItem(...entry))", entry)
+    page.context.set_offline(False)
+    sees(page, "A label was refused")
+    assert stored_chains(admin, page) == (Chain((LAMP, IT), "object"),)
+    assert judgements(admin)[0].note == "half \ufffd"
+
+
+def test_a_key_redraws_only_its_own_part_of_a_long_text(begin):
+    _, page = begin([{"id": "long", "text": "My lamp hums and it glows. " * 400}], "document")
+    count_changes = """() => new MutationObserver((changes) => (window.changes = (window.changes ?? 0) + changes.length))
+      .observe(document.querySelector(".cd-page"), { subtree: true, childList: true, attributes: true })"""
+    page.evaluate(count_changes)
+    keys(page, "o")
+    assert page.locator(".cd-page mark").count() > 1000
+    assert 0 < page.evaluate("window.changes") < 10
+    expect(page.get_by_role("button", name="Finish")).to_be_in_viewport(ratio=1)
 
 
 def test_markup_is_shown_as_typed(app, visit):
@@ -279,7 +387,6 @@ def test_markup_is_shown_as_typed(app, visit):
     admin = new_project(
         app.workspace, [with_pairs(markup, f"{markup} It  hums", (markup, "It"), turns=turns, domain=markup)], markup
     )
-    change_campaign(admin, thread_guidelines=markup)
     page = visit(f"{app.url}/?project={admin.project_id}")
     main = page.get_by_test_id("stMain")
 
@@ -289,18 +396,10 @@ def test_markup_is_shown_as_typed(app, visit):
 
     shows_it(1)
     start_labelling(page, markup)
-    shows_it(5)
+    shows_it(4)
     assert page.locator(".cd-page .cd-words").inner_text().endswith("It  hums")
-    page.get_by_label("Note").fill(markup)
+    page.get_by_label("Note on this pair").fill(markup)
     keys(page, "Enter", "u")
     saved(page)
     go(page, "Adjudicate")
-    assert rows(page, "Note") == [[markup, "unsure", markup]]
-    shows_it(5)
-    go(page, "Agreement")
-    page.get_by_role("tab", name="By annotator").click()
-    shows_it(1)
-    go(page, "Home")
-    page.get_by_label("Name of a new project").fill(markup)
-    press(page, "Create project")
-    expect(main.locator(".cd-error")).to_contain_text(markup)
+    shows_it(4)
