@@ -18,7 +18,7 @@ from core.formats.native import chain_to_record
 from core.predictions import Antecedent, MentionChoice, Resolved
 from core.proposals.suggested import suggested_links
 from tests.projects import colleague, new_project, one_pair_documents, take, with_pairs
-from tests.webapp.driving import go, saved, sees, start_labelling
+from tests.webapp.driving import go, press, saved, sees, start_labelling, view
 
 KEYS = {"y": "yes", "n": "no", "u": "unsure"}
 STORY = "A lamp and a fan came. It glows. This is odd. The light went."
@@ -372,7 +372,7 @@ def test_an_outbox_of_format_1_is_delivered_past_a_bad_operation(begin):
 
 def test_a_key_redraws_only_its_own_part_of_a_long_text(begin):
     _, page = begin([{"id": "long", "text": "My lamp hums and it glows. " * 400}], "document")
-    count_changes = """() => new MutationObserver((changes) => (window.changes = (window.changes ?? 0) + changes.length))
+    count_changes = """() => new MutationObserver((made) => (window.changes = (window.changes ?? 0) + made.length))
       .observe(document.querySelector(".cd-page"), { subtree: true, childList: true, attributes: true })"""
     page.evaluate(count_changes)
     keys(page, "o")
@@ -387,6 +387,7 @@ def test_markup_is_shown_as_typed(app, visit):
     admin = new_project(
         app.workspace, [with_pairs(markup, f"{markup} It  hums", (markup, "It"), turns=turns, domain=markup)], markup
     )
+    change_campaign(admin, thread_guidelines=markup)
     page = visit(f"{app.url}/?project={admin.project_id}")
     main = page.get_by_test_id("stMain")
 
@@ -403,3 +404,10 @@ def test_markup_is_shown_as_typed(app, visit):
     saved(page)
     go(page, "Adjudicate")
     shows_it(4)
+    go(page, "Agreement")
+    view(page, "By annotator")
+    shows_it(1)
+    go(page, "Home")
+    page.get_by_label("Name of a new project").fill(markup)
+    press(page, "Create project")
+    expect(main.locator(".cd-error")).to_contain_text(markup)
