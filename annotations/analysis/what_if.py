@@ -1,4 +1,4 @@
-"""Asking a run about a typed text. The worker answers in the quick lane, and nothing but the job is stored."""
+"""Asking a model about a typed text. The worker answers in the quick lane, and nothing but the job is stored."""
 
 import re
 from dataclasses import dataclass
@@ -9,9 +9,10 @@ from sqlmodel import select
 from annotations.documents.stored import Spans
 from annotations.jobs.requests import find_job, forget_jobs, submit
 from annotations.people.rights import Member
+from annotations.runs.choices import Choice, check_choice
 from annotations.storage.tables.documents import DocumentRow
 from annotations.typed_text import required
-from core.documents import Document, Span, Turn
+from core.documents import Chain, Document, Span, Turn
 from core.errors import InputError
 from core.evaluation.analysis.probes import Probe
 from core.formats.native import to_record
@@ -27,7 +28,7 @@ _SPEAKER = re.compile(r"([^:\n]{1,80}): (?=\S)")
 class Question:
     """Without a `pair`, the worker takes the likeliest. `off` are the knowledge phrases to do without."""
 
-    run_id: int
+    choice: Choice
     document: Document
     pair: Spans | None = None
     off: frozenset[str] = frozenset()
@@ -35,13 +36,26 @@ class Question:
 
 @dataclass(frozen=True)
 class Answer:
-    """`mentions` are those that can be asked about. `probe` is None if the text has no pair to propose."""
+    """`mentions` are those that can be asked about. `probe` is None if the text has no pair to propose.
+
+    `chains` are those stored with every phrase on. `notice` says why the rules answered for the built-in model.
+    """
 
     mentions: list[Span]
     probe: Probe | None
+    chains: tuple[Chain, ...] = ()
+    notice: str | None = None
 
     def to_record(self) -> dict[str, Any]:
-        return {"mentions": self.mentions, "probe": self.probe and self.probe.to_record()}
+        chains = [[chain.mentions, chain.kind] for chain in self.chains]
+        probe = self.probe and self.probe.to_record()
+        return {"mentions": self.mentions, "probe": probe, "chains": chains, "notice": self.notice}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Answer":
+        chains = tuple(Chain(tuple(map(Span._make, mentions)), kind) for mentions, kind in record["chains"])
+        probe = record["probe"] and Probe.from_record(record["probe"])
+        return cls(list(map(Span._make, record["mentions"])), probe, chains, record["notice"])
 
 
 def project_domains(member: Member) -> list[str]:
@@ -74,20 +88,21 @@ def as_typed(document: Document) -> str:
 
 def ask(member: Member, question: Question) -> int:
     """Returns the job's id."""
+    check_choice(member, question.choice)
     forget_jobs(member, _KIND, _KEPT_SECONDS)
-    arguments = {"run_id": question.run_id, "record": to_record(question.document), "off": sorted(question.off)}
+    arguments = {"run_id": question.choice, "record": to_record(question.document), "off": sorted(question.off)}
     pair = question.pair and list(map(list, question.pair))
     return submit(member, "adjudicator", _KIND, "What if", pair=pair, **arguments)
 
 
 def answer_to(member: Member, job_id: int) -> Answer | None:
     """None while the job waits or runs."""
-    found = find_job(member, job_id)
-    if found is None or found[0].kind != _KIND:
+    stored = find_job(member, job_id)
+    if stored is None or stored[0].kind != _KIND:
         raise InputError("That question is gone. Ask it again.")
-    job, result = found
+    job, result = stored
     if result is not None:
-        return Answer(list(map(Span._make, result["mentions"])), result["probe"] and Probe.from_record(result["probe"]))
+        return Answer.from_record(result)
     if not job.is_active:
         raise InputError(job.message)
     return None

@@ -19,7 +19,7 @@ def gold_mark(member: Member) -> GoldMark:
     """Take it before reading the gold, so that a change meanwhile counts as a later one."""
     mark: GoldMark = {}
     for size in split_sizes(member):
-        mark.setdefault(size.domain, {})[size.split] = getattr(size, "digest", 0)
+        mark.setdefault(size.domain, {})[size.split] = size.digest
     return mark
 
 

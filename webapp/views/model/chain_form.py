@@ -1,4 +1,4 @@
-"""The forms that start a chain resolver's training: on a mix, or as experiments A to E."""
+"""The form that starts a chain resolver's training."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,118 +6,108 @@ from functools import partial
 
 import streamlit as st
 
+from annotations.labelling.gold_counts import split_sizes
 from annotations.people.rights import Member
 from annotations.runs import chain_requests
+from annotations.runs.choices import Choice
 from annotations.runs.finished import list_runs
+from annotations.runs.training_defaults import TrainingDefaults
 from core.corpora import mixes
 from core.corpora.mixes import Entry, Part, Size
 from core.errors import InputError
 from core.models.chains.config import PRESETS, ChainConfig
-from core.models.folds.experiments import plan_runs
-from webapp.components.text import action, heading, notice, quiet, table
+from core.models.names import BUILTIN
+from webapp.components.buttons import button
+from webapp.components.text import counted, heading, notice, quiet, table
 from webapp.navigation import empty_state
-from webapp.views.model.run_settings import choose_device, choose_encoder, choose_schedule
+from webapp.views.model import run_settings
 
 NO_CHAINS = "No document has complete gold chains. Label some by anaphor or as whole documents, or import a corpus."
 
 
-def show_mix_form(member: Member) -> None:
-    entries = chain_requests.mix_entries(member)
-    if not entries:
-        empty_state(NO_CHAINS, "Data")
-        return
+def show_mix_form(member: Member, defaults: TrainingDefaults) -> None:
+    entries, sizes = chain_requests.mix_entries(member), split_sizes(member)
     data, model = st.columns([3, 2], gap="large")
     with data:
-        parts = [_part(entries, corpus) for corpus in st.multiselect("Corpora", _corpora(entries), _corpora(entries))]
-        _show_sizes(mixes.mix_sizes(entries, parts), "Share")
-        dev, test = (len(mixes.choose_mix(entries, parts, split)) for split in ("dev", "test"))
-        quiet(
-            f"These are the training documents. The same corpora and genres give {dev:,} to dev and {test:,} to test."
-        )
-    with model:
-        earlier: dict[int | None, str] = {run.id: f"Run {run.title}" for run in list_runs(member) if run.finds_chains}
-        starts = {None: "The pretrained encoder"} | earlier
-        start = st.selectbox("Start from", starts, format_func=starts.__getitem__)
-        config = _config(member, "default", keeps_encoder=start is not None)
-    try:
-        chain_requests.check_mix(mixes.choose_mix(entries, parts))
-    except InputError as error:
-        notice(str(error), "warning")
+        release = run_settings.choose_release(member)
+    if not sizes and release is None:
+        empty_state("There is no gold to train on yet. Label a few documents, or import labelled ones.", "Annotate")
         return
-    st.button("Train", type="primary", on_click=action(partial(chain_requests.start_mix, member, parts, config, start)))
-
-
-def show_experiments_form(member: Member) -> None:
-    quiet(
-        "The Twitter paper's five training mixes, all tested on the in-domain test split. Each but B is also trained "
-        "without verb mentions."
-    )
-    entries = chain_requests.mix_entries(member)
-    if len(_corpora(entries)) < 2:
-        empty_state(
-            "This needs two corpora with chains, each imported on its own: yours, and one like OntoGUM.", "Data"
-        )
-        return
-    data, model = st.columns([3, 2], gap="large")
     with model:
-        config = _config(member, "quick", keeps_encoder=False)
+        start = _choose_start(member, defaults)
+        config = choose_config(member, "adapt" if start and defaults.adapts else defaults.preset, start is not None)
+        options = run_settings.choose_options(release)
+    parts, with_pairs, is_ready = [], False, True
     with data:
-        try:
-            plan = _plan(entries)
-        except InputError as error:
-            notice(str(error), "warning")
-            return
-        _show_sizes(mixes.experiment_sizes(entries, plan), "In domain")
-    start = action(partial(chain_requests.start_experiments, member, plan, config))
-    st.button(f"Queue all {len(plan_runs(config))} runs", type="primary", on_click=start)
+        if release is None:
+            parts = _choose_parts(entries) if entries else []
+            if config.adapt and (only_pairs := sum(size.documents for size in sizes) - len(entries)):
+                label = (
+                    f"Also learn from the labelled pairs of {counted(only_pairs, 'document')} without complete chains"
+                )
+                with_pairs = st.checkbox(label, True)
+            positive = sum(size.positive for size in sizes if size.split == "train") if with_pairs else 0
+            try:
+                if not options.plan.folds:
+                    chain_requests.check_mix(mixes.choose_mix(entries, parts), positive, config.adapt)
+            except InputError as error:
+                notice(str(error), "warning")
+                is_ready = False
+        train = partial(chain_requests.start_mix, member, parts, config, start, options, with_pairs)
+    button("Train", train, "train-chains", type="primary", disabled=not is_ready)
 
 
-def _plan(entries: Sequence[Entry]) -> dict[str, list[Part]]:
-    every, (left, right) = _corpora(entries), st.columns(2)
-    general = {entry.corpus for entry in entries if entry.genre_group}
-    inside = left.multiselect("In domain", every, [name for name in every if name not in general][: len(every) - 1])
-    others = [name for name in every if name not in inside]
-    outside = right.multiselect("Out of domain", others, others)
-    theirs = [entry for entry in entries if entry.corpus in outside]
-    spoken, written = (
-        column.multiselect(label, _genres(theirs), mixes.genres_in_group(theirs, group))
-        for column, label, group in (
-            (left, "Spoken genres, for D", "spoken"),
-            (right, "Written genres, for E", "written"),
-        )
-    )
-    cap = left.number_input("Most out-of-domain tokens", 1, None, None, 10_000, placeholder="All")
-    return mixes.plan_experiments(entries, Part(tuple(inside)), Part(tuple(outside), (), cap), spoken, written)
+def _choose_start(member: Member, defaults: TrainingDefaults) -> Choice | None:
+    starts: dict[Choice, str] = {} if defaults.builtin_problem else {BUILTIN: "The built-in model"}
+    starts["encoder"] = "The pretrained encoder"
+    runs = (run for run in list_runs(member) if run.finds_chains and run.can_predict and not run.is_builtin)
+    starts |= {run.id: f"Run {run.title}" for run in runs}
+    first = list(starts).index(BUILTIN if defaults.adapts else "encoder")
+    start = st.selectbox("Start from", starts, first, starts.__getitem__)
+    if defaults.builtin_problem:
+        quiet(f"The built-in model cannot be used. {defaults.builtin_problem}")
+    return None if start == "encoder" else start
+
+
+def _choose_parts(entries: Sequence[Entry]) -> list[Part]:
+    every = corpora_of(entries)
+    parts = [_part(entries, corpus) for corpus in st.multiselect("Corpora", every, every)]
+    show_sizes(mixes.mix_sizes(entries, parts), "Share")
+    dev, test = (len(mixes.choose_mix(entries, parts, split)) for split in ("dev", "test"))
+    quiet(f"These are the training documents. The same corpora and genres give {dev:,} to dev and {test:,} to test.")
+    return parts
 
 
 def _part(entries: Sequence[Entry], corpus: str) -> Part:
     with st.container(border=True):
         heading(corpus)
         left, right = st.columns([2, 1])
-        have = _genres(entry for entry in entries if entry.corpus == corpus)
+        have = genres_of(entry for entry in entries if entry.corpus == corpus)
         genres = left.multiselect("Genres", have, key=f"genres-{corpus}", placeholder="All", disabled=not have)
         cap = right.number_input("Most tokens", 1, None, None, 10_000, key=f"cap-{corpus}", placeholder="All")
     return Part((corpus,), tuple(genres), cap)
 
 
-def _config(member: Member, first: str, keeps_encoder: bool) -> ChainConfig:
-    chosen = PRESETS[st.selectbox("Preset", PRESETS, list(PRESETS).index(first), lambda name: PRESETS[name].title)]
-    quiet(chosen.description + " The encoder stays the earlier run's." * keeps_encoder)
+def choose_config(member: Member, first: str, has_start: bool) -> ChainConfig:
+    titles = {name: preset.title for name, preset in PRESETS.items() if has_start or not preset.config.adapt}
+    chosen = PRESETS[run_settings.choose_preset(titles, first)]
     preset = chosen.config
-    encoder, device = preset.encoder if keeps_encoder else choose_encoder(member, preset), choose_device(member)
+    quiet(chosen.description + (" The encoder stays the earlier model's." if has_start and not preset.adapt else ""))
+    encoder = preset.encoder if has_start else run_settings.choose_encoder(member, preset)
+    device = run_settings.choose_device(member)
     with st.expander("More settings"):
-        schedule = choose_schedule(preset)
+        schedule = run_settings.choose_schedule(preset)
         rounds = st.number_input("Rounds of higher-order inference", 0, 5, preset.higher_order)
     return replace(preset, encoder=encoder, device=device, higher_order=rounds, **schedule)
 
 
-def _show_sizes(sizes: Iterable[Size], share: str) -> None:
+def show_sizes(sizes: Iterable[Size], share: str) -> None:
     table(["", "Documents", "Tokens", "Chains", "Mentions", share], (size.cells() for size in sizes))
 
 
-def _corpora(entries: Iterable[Entry]) -> list[str]:
+def corpora_of(entries: Iterable[Entry]) -> list[str]:
     return list(dict.fromkeys(entry.corpus for entry in entries))
 
 
-def _genres(entries: Iterable[Entry]) -> list[str]:
+def genres_of(entries: Iterable[Entry]) -> list[str]:
     return sorted({entry.genre for entry in entries if entry.genre})

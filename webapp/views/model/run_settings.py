@@ -1,12 +1,36 @@
 """The settings that every training form has."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
+from annotations.documents.releases import Release, list_releases
 from annotations.jobs.requests import known_devices
 from annotations.people.rights import Member
+from annotations.runs.finished import LONGEST_NAME
+from annotations.runs.training_requests import TrainingOptions
 from core.models.config import ENCODERS, RunConfig
+from core.models.folds.plans import FoldPlan
+from webapp.components import address
+from webapp.components.text import counted, quiet
+
+
+def choose_release(member: Member) -> Release | None:
+    """None is today's gold."""
+    releases = {release.id: release for release in list_releases(member)}
+    if not releases and address.get("release") is None:
+        return None
+    titles = {key: f"The release {release.name}" for key, release in releases.items()}
+    chosen = address.choose_or_none("Labels", "release", titles, "Today's gold")
+    if chosen is None:
+        return None
+    quiet(f"The run uses all of its {counted(releases[chosen].documents, 'document')}, in the splits that they had.")
+    return releases[chosen]
+
+
+def choose_preset(titles: Mapping[str, str], default: str) -> str:
+    return st.selectbox("Preset", titles, list(titles).index(default), titles.__getitem__)
 
 
 def choose_encoder(member: Member, preset: RunConfig) -> str:
@@ -30,3 +54,20 @@ def choose_schedule(preset: RunConfig) -> dict[str, Any]:
         "batch_size": right.number_input("Documents in a batch", 1, 1024, preset.batch_size),
         "seed": left.number_input("Seed", 0, 2**31, preset.seed),
     }
+
+
+def choose_repeats() -> FoldPlan:
+    with st.expander("Cross-validation and seeds"):
+        left, right = st.columns(2)
+        by_folds = "Every labelled document is tested once, by a model that has not seen its conversation."
+        folds = left.number_input("Folds", 2, 20, None, placeholder="None", help=by_folds)
+        plan = FoldPlan(folds, right.number_input("Seeds", 1, 20, 1, help="Training is repeated with each."))
+    if plan.trainings > 1:
+        quiet(f"This trains {plan.trainings} times to measure the settings. It keeps the predictions, and no model.")
+    return plan
+
+
+def choose_options(release: Release | None) -> TrainingOptions:
+    plan = choose_repeats()
+    name = st.text_input("Name of the run", max_chars=LONGEST_NAME, placeholder="Optional")
+    return TrainingOptions(name, release.id if release else None, plan)
