@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tomllib
 from dataclasses import replace
 
 import pandas as pd
@@ -12,10 +13,12 @@ from typer.testing import CliRunner
 
 import corefdesk
 from core.knowledge.lookup import Knowledge
+from core.models.names import PLUGIN_GROUP
 from core.models.pairs.config import PairConfig
 from core.models.pairs.training import train
 from core.text.parsing import parse_documents
 from corefdesk._cli.main import app
+from tests.core.models.plugged_in import plug_in
 from tests.documented import doc_section, run_examples
 from tests.projects import labelled_demo_documents
 
@@ -34,6 +37,23 @@ def run(tmp_path_factory):
 def test_the_examples_in_the_docs_work(section, run, monkeypatch):
     monkeypatch.chdir(run.parent.parent)
     run_examples("api.md", section)
+
+
+def test_the_plug_in_in_the_docs_works(tmp_path):
+    section = doc_section("api.md", "Your own resolver")
+    code, settings = (section.split(f"```{language}\n")[1].split("```")[0] for language in ("python", "toml"))
+    (tmp_path / "my_resolver.py").write_text(code)
+    (entry,) = tomllib.loads(settings)["project"]["entry-points"][PLUGIN_GROUP].items()
+    with plug_in(tmp_path, *entry):
+        run_examples("api.md", "Your own resolver")
+
+
+def test_singletons_are_left_out_unless_asked_for():
+    text = "I bought a kettle. It leaks, and the lid rattles."
+    without, kept = (corefdesk.load("builtin", singletons=wanted).resolve(text) for wanted in (False, True))
+    assert [[mention.text for mention in chain] for chain in without.chains] == [["a kettle", "It"]]
+    assert (kept.chains[0], kept.chains[1][0].text) == (without.chains[0], "the lid")
+    assert [chain["kind"] for chain in kept.to_record()["chains"]] == ["object", "attribute"]
 
 
 def test_every_public_name_is_documented():

@@ -47,6 +47,14 @@ def test_train_then_predict(command, folder, tmp_path):
     assert found == sum(row["tp"] + row["fp"] for row in metrics["test"]["documents"])
 
 
+def test_folds_test_every_document_and_leave_no_model_to_load(folder, tmp_path):
+    flags = "--variant", "review-cr", "--folds", 2, "--json"
+    metrics = json.loads(invoke("train", "pairs", folder / "reviews.jsonl", "--output", tmp_path, *flags).stdout)
+    assert len(metrics["test"]["documents"]) == 20
+    with pytest.raises(CorefdeskError, match="keeps no model"):
+        invoke("predict", tmp_path, folder / "reviews.jsonl", "--output", tmp_path / "out.jsonl")
+
+
 def test_compare_prints_both_tables_and_does_not_repeat_finished_runs(folder, tmp_path):
     variants = "--variant", "rules", "--variant", "no-context", "--encoder", folder / "encoder"
     arguments = "compare", folder / "reviews.jsonl", "--output", tmp_path, *SHORT, *variants

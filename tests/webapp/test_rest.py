@@ -116,6 +116,8 @@ def test_a_wrong_request_is_refused_with_the_reason(client):
         ("predictions", {"json": ONE_TEXT | {"model": 5}}, 422, "model"),
         ("predictions", {"json": {"documents": [outside]}}, 400, "Item 0"),
         ("predictions", {"json": {"documents": [{"text": "a"}] * 1001}}, 400, "at most 1,000"),
+        ("predictions", {"json": {"documents": [{"not": "validated"}] * 1001}}, 400, "at most 1,000"),
+        ("predictions", {"json": ONE_TEXT | {"run": "runs/kettles"}}, 400, "one of: builtin"),
         ("predictions", {"json": {"documents": [{"text": "a" * 1_000_001}]}}, 400, "1,000,000 characters"),
         ("predictions", {"headers": {"Content-Length": str(LARGEST_REQUEST_BYTES + 1)}}, 413, "16 MB"),
         ("imports", {"headers": {"Content-Length": str(LARGEST_IMPORT_BYTES + 1)}}, 413, "1,024 MB"),

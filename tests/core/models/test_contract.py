@@ -1,6 +1,7 @@
 """What every kind of resolver promises, and that every way of asking gives the same answer."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -30,7 +31,7 @@ from tests.core.models.samples import reviews
 from tests.core.parsed import review, span
 
 TRAINED = ["pairs", "trees", "chains"]
-KINDS = ["rules", "same-words", *TRAINED]
+KINDS = ["builtin", "rules", "same-words", *TRAINED]
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +118,7 @@ def test_a_projects_phrase_reaches_the_model_and_leaves_the_loaded_one_alone(mod
     assert next(model.resolve(asked)).answers == (before,)
     if kind in ("rules", "same-words"):
         assert (before.label, probe.prediction.label) == (0, 1)
-    elif kind == "pairs":
+    elif kind != "trees":  # Those read only mined associations.
         assert probe.prediction.probability != before.probability
 
 
@@ -163,6 +164,8 @@ def test_a_faulty_plug_in_is_named_with_its_fault(function, message, tmp_path):
         corefdesk.load("faulty").resolve("It leaks.")
 
 
-def test_loading_the_rules_imports_no_transformers():
-    script = "import sys, corefdesk; corefdesk.load('rules'); print({'transformers', 'torch'} & {*sys.modules})"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+@pytest.mark.parametrize("name", ["rules", "builtin"])
+def test_a_named_resolver_loads_and_answers_without_transformers(name):
+    script = f"import sys, corefdesk; corefdesk.load({name!r}).resolve('It is.'); print('transformers' in sys.modules)"
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, env=environment).stdout == b"False\n"
