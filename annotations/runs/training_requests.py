@@ -16,7 +16,7 @@ from annotations.documents.stored import HAS_LABELS, batches, documents_by_id
 from annotations.documents.stored import document_ids as stored_ids
 from annotations.jobs.requests import submit
 from annotations.knowledge import list_edits, read_cutoff, source_rows
-from annotations.labelling.gold import gold_document, without_histories
+from annotations.labelling.gold import gold_document
 from annotations.labelling.gold_counts import split_sizes
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
@@ -30,6 +30,7 @@ from core.errors import InputError, NotAllowedError
 from core.formats.reading import read_documents
 from core.formats.writing import write_documents
 from core.knowledge.ranking import Cutoff
+from core.labels.histories import without_histories
 from core.models.config import ENCODERS, RunConfig
 from core.models.folds.plans import FoldPlan, deal_folds
 from core.models.pairs.config import PairConfig

@@ -14,7 +14,7 @@ from core.models.progress import Progress
 from corefdesk._cli.console import JsonFlag, print_json, say
 from corefdesk._cli.flags import ClusterFlag
 from corefdesk._cli.progress import ProgressLines
-from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
+from corefdesk._cli.reading import Files, ToFlag, TokensFromFlag, read_files, reading_flags, write_file
 
 app = typer.Typer()
 
@@ -29,6 +29,7 @@ def predict(
     options: ReadOptions,
     output: Annotated[Path, typer.Option(metavar="OUT", help="The file to write.")],
     to: ToFlag = None,
+    tokens_from: TokensFromFlag = None,
     explain: Annotated[bool, typer.Option("--explain", help="Give each pair its score's parts and attention.")] = False,
     singletons: Annotated[bool, typer.Option("--singletons", help="Keep what is mentioned only once.")] = False,
     device: Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")] = "auto",
@@ -56,7 +57,7 @@ def predict(
             report(Progress("Documents scored", counts["documents"]))
             yield document
 
-    write_file(counted(), output, to)
+    write_file(counted(), output, to, tokens_from)
     say(f"Wrote {output}. " + ", ".join(f"{name}: {count:,}" for name, count in counts.items()).capitalize())
     if as_json:
         print_json(counts)
