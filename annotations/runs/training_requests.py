@@ -74,7 +74,9 @@ class TrainingOptions:
     def released(self, member: Member) -> Released | None:
         if self.release_id is None:
             return None
-        ours = select(ReleaseRow.name, SnapshotRow).filter_by(id=self.release_id, project_id=member.project_id)
+        ours = select(ReleaseRow.name, SnapshotRow).where(
+            ReleaseRow.id == self.release_id, ReleaseRow.project_id == member.project_id
+        )
         with member.reading("adjudicator") as session:
             release = session.exec(ours.join(SnapshotRow, col(SnapshotRow.id) == ReleaseRow.snapshot_id)).first()
         if release is None:

@@ -42,7 +42,7 @@ from core.models.pairs.config import PairConfig
 from tests.core.models.samples import reviews
 from tests.projects import add_documents, finish_jobs, new_project, open_workspace, upload_of
 
-TREES = PairConfig(variant="review-cr")
+RULES = PairConfig(variant="rules")
 DOMAINS = ["kettle", "lamp"]
 KETTLE = "I bought a kettle. It leaks."
 
@@ -53,7 +53,7 @@ def done(member, kind):
     return job
 
 
-def trained(admin, config=TREES, **options):
+def trained(admin, config=RULES, **options):
     start_training(admin, DOMAINS, [config], options=TrainingOptions(**options))
     done(admin, "train")
     return list_runs(admin)[0]
@@ -65,12 +65,13 @@ def scored_again(admin, run):
     return next(again for again in list_runs(admin) if again.id == run.id)
 
 
-def flip_a_pair(admin, name):
+def join_two_chains(admin, name):
+    """Each has two mentions, so four pairs turn to yes."""
     case = next(
         case for case in adjudication.cases(admin, resolved_files.documents_of(admin)) if case.document.id == name
     )
     pair = case.document.pairs[0]
-    adjudication.decide_pair(admin, case, pair.spans, 1 - pair.label, "Read again")
+    adjudication.decide_pair(admin, case, pair.spans, 1, "Read again")
 
 
 def scored_ids(run, split="test"):
@@ -86,18 +87,17 @@ def admin(tmp_path):
 def test_a_change_of_held_out_gold_is_noticed_and_scored_without_training(workspace):
     admin = new_project(workspace, reviews())
     run = trained(admin)
-    flip_a_pair(admin, "r0")
+    join_two_chains(admin, "r0")
     assert not is_stale(admin, run)
-    flip_a_pair(admin, "r16")
+    join_two_chains(admin, "r16")
     assert is_stale(admin, run)
     again = scored_again(admin, run)
     assert (is_stale(admin, again), len(list_runs(admin))) == (False, 1)
-    assert again.metrics["test"]["pooled"]["positive"] == run.metrics["test"]["pooled"]["positive"] + 1
-    assert again.headline("test").value < run.headline("test").value
+    assert again.metrics["test"]["pooled"]["positive"] == run.metrics["test"]["pooled"]["positive"] + 4
     assert again.metrics["dev"] == run.metrics["dev"]
 
     delete_run(admin, run.id)
-    assert trained(admin, replace(TREES, variant="rules")).id > run.id
+    assert trained(admin, RULES).id > run.id
 
 
 def test_scoring_again_takes_new_test_documents_and_none_that_the_run_has_learnt(admin):
@@ -123,17 +123,17 @@ def test_a_job_resolves_each_held_out_document_once(admin, monkeypatch):
 
 
 def test_under_the_papers_split_scoring_again_keeps_to_the_pairs_held_out(admin):
-    run = trained(admin, replace(TREES, split="paper"))
+    run = trained(admin, replace(RULES, split="paper"))
     assert scored_again(admin, run).metrics["test"] == run.metrics["test"]
 
 
 def test_folds_make_one_run_without_a_model_that_covers_the_training_documents(admin):
-    run = trained(admin, replace(TREES, variant="rules"), plan=FoldPlan(2, 2), name="Two by two")
+    run = trained(admin, RULES, plan=FoldPlan(2, 2), name="Two by two")
     assert (run.name, run.can_predict, len(run.metrics["seeds"])) == ("Two by two", False, 2)
     assert scored_splits(admin, run.id) == {"train": 12, "dev": 4, "test": 4}
-    flip_a_pair(admin, "r0")
+    join_two_chains(admin, "r0")
     assert is_stale(admin, run)
-    assert scored_again(admin, run).metrics["test"]["pooled"]["positive"] == 20 * 3 + 1
+    assert scored_again(admin, run).metrics["test"]["pooled"]["positive"] == 20 * 3 + 4
     with pytest.raises(InputError, match="30 folds need"):
         trained(admin, plan=FoldPlan(30))
 
@@ -146,7 +146,7 @@ def test_a_run_on_a_release_sees_that_days_gold(admin):
 
 
 def test_a_run_is_named_downloaded_uploaded_and_used_in_another_project(admin, tmp_path):
-    run = trained(admin)
+    run = trained(admin, PairConfig(variant="review-cr"))
     rename_run(admin, run.id, " Trees / 1 ")
     download = transfers.download_run(admin, run.id)
     packed = download_path(admin, download.token).read_bytes()

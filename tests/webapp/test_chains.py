@@ -62,6 +62,7 @@ def test_a_mix_trains_a_resolver_whose_chains_and_antecedents_can_be_inspected(a
     page.get_by_label("Most tokens").last.fill("40")
     page.get_by_label("Most tokens").last.press("Enter")
     expect(page.get_by_role("row").filter(has_text="others").get_by_role("cell").nth(1)).to_have_text("1")
+    choose(page, "Start from", "The pretrained encoder")
     choose(page, "Preset", "Quick")
     page.get_by_text("More settings").click()
     type_in(page, "Epochs with the encoder frozen", "8")
