@@ -83,7 +83,7 @@ def store(session: Session, corpus_id: int, prepared: Prepared, for_labelling: b
         values = [{"document_id": row.id, "label": label, **span_columns(*spans)} for spans, label in labels.items()]
         session.connection().execute(insert(PairRow), values)
     if has_histories(document):
-        _store_histories(session, row.id, document)
+        store_histories(session, row.id, document)
 
 
 def _stable_number(purpose: str, name: str) -> float:
@@ -121,7 +121,7 @@ def _without_derived_labels(document: Document, parse: Parse) -> Document:
     return replace(document, pairs=tuple(pairs), chains=None if gold.chains == document.chains else document.chains)
 
 
-def _store_histories(session: Session, document_id: int, document: Document) -> None:
+def store_histories(session: Session, document_id: int, document: Document) -> None:
     pair_ids = {row.spans: row.id for row in session.exec(select(PairRow).where(PairRow.document_id == document_id))}
     account_id = cache(lambda name: account_named(session, name[:200]).id)
 
