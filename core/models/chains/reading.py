@@ -41,7 +41,8 @@ class Reader:
         self.height = _height(config, self.encoder.depth)
         self.layers = list(range(self.height, 0, -_LAYER_STEP))[: config.read_layers]
         # A tuned encoder's states change, so only a frozen one's are shared between folds.
-        self._identity = None if config.epochs else (str(folder or config.encoder), config.int8, device, *self.layers)
+        source = self.reference or folder
+        self._identity = None if config.epochs else (source, is_int8, device, *self.layers)
 
     def frozen_words(self, documents: Sequence[Windows]) -> list[Tensor]:
         """Gives each document's [words, layers × width], in half precision."""

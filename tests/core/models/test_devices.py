@@ -57,7 +57,8 @@ def test_a_model_trained_in_mixed_precision_is_freed_without_the_collector(fp16,
     fitted(Line(), tmp_path / "first")  # Libraries that load on first use keep their callers' frames.
     gc.disable()
     try:
-        assert weakref.ref(fitted(Line(), tmp_path / "second"))() is None
+        model = weakref.ref(fitted(Line(), tmp_path / "second"))
+        assert model() is None
     finally:
         gc.enable()
 
