@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
+from annotations.campaigns.campaign import NEW_PROJECT
 from annotations.jobs.requests import ACTIVE, submit
 from annotations.people.rights import Member, Person
 from annotations.storage.scrubbing import scrub
@@ -44,7 +45,7 @@ def create_project(person: Person, name: str) -> Member:
             raise NotAllowedError("Only an admin of the workspace can create projects.")
         if session.exec(select(ProjectRow).where(ProjectRow.name == name)).first() is not None:
             raise InputError(f"There is already a project named {name!r}.")
-        project = ProjectRow(name=name)
+        project = ProjectRow(name=name, campaign=dict(NEW_PROJECT))
         session.add(project)
     return Member(person, project.id)
 

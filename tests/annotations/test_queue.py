@@ -127,18 +127,20 @@ def test_labels_are_all_saved_during_an_import(workspace):
 def test_a_task_shows_nobody_elses_labels(workspace):
     admin = new_project(workspace, one_pair_documents(1))
     label_next(colleague(admin, "ann"), "unsure", note="secret")
-    task = take(colleague(admin, "ben"), editing=True)
+    task = take(colleague(admin, "ben"), mode="document")
     assert not {"secret", "unsure", "ann"} & set(json.dumps(task).replace('"', " ").split())
-    assert all(len(chain["mentions"]) == 1 for chain in task["chains"])
+    assert (task["labelling"]["mentions"], task["labelling"]["answers"], task["suggestions"]) == ([], {}, None)
 
 
 def test_the_three_ways_of_labelling_share_their_records(workspace):
     record = with_pairs("d", "A lamp and a fan came. It hums.", ("A lamp", "It"), ("a fan", "It"))
     admin = new_project(workspace, [record])
     task = label_next(admin, "yes")
-    assert {"mentions": [[0, 6], [23, 25]]} in json.loads(json.dumps(take(admin, editing=True)["chains"]))
+    lamp, it = take(admin, mode="document")["labelling"]["mentions"]
+    assert (lamp["span"], it["span"], lamp["entity"]) == ([0, 6], [23, 25], it["entity"])
     send(admin, chains_for(task, [[11, 16], [23, 25]]))
-    assert [pair["answer"] for pair in send(admin, want="previous")["task"]["pairs"]] == ["no", "yes"]
+    answers = send(admin, want="previous")["task"]["labelling"]["answers"]
+    assert [answers[pair["id"]]["answer"] for pair in task["pairs"]] == ["no", "yes"]
     assert take(admin) is None
 
 
