@@ -17,11 +17,11 @@ from annotations.storage.tables.jobs import JobRow
 from core.documents import Chain, Document
 from core.errors import InputError
 from core.formats.writing import write_documents
+from core.labels.histories import has_histories, operations_of
 
 LABELS = "labels"
 _EXAMPLES = 50
 _LONGEST_SHOWN = 200
-_HISTORIES = ("judgements", "chain_judgements", "adjudications", "chain_adjudications")
 
 
 class Difference(NamedTuple):
@@ -63,7 +63,7 @@ class Offer:
 def compare(stored: StoredDocument, arriving: Document) -> Iterator[Difference]:
     """What the file does not give is no difference. Nor are labels that equal today's gold, as an export's do."""
     if has_other_labels(stored, arriving):
-        yield Difference(arriving.id, LABELS, *_label_changes(gold_document(stored, False), arriving))
+        yield Difference(arriving.id, LABELS, *_label_changes(stored, arriving))
     before = {f"column {name}": value for name, value in own_columns(stored.imported).items()}
     before |= {"domain": stored.imported.domain_name, "split": stored.split}
     after = {f"column {name}": value for name, value in own_columns(arriving).items()}
@@ -76,9 +76,24 @@ def has_other_labels(stored: StoredDocument, arriving: Document) -> bool:
     """Labels count in characters, so they mean nothing on a text that is spaced or decoded differently."""
     if arriving.text != stored.imported.text:
         return False
-    if not _history(arriving) <= _history(stored.document):
+    if has_histories(new_histories(stored, arriving)):
         return True
     return not (_agrees(arriving, stored.imported) or _agrees(arriving, gold_document(stored, False)))
+
+
+def new_histories(stored: StoredDocument, arriving: Document) -> Document:
+    """Keeps the labels of people who have none here, and the decisions if none was made here.
+
+    The others could be an earlier state of the project's own, which must not replace later work.
+    """
+    known, is_decided = stored.labellings, bool(stored.document.adjudications or stored.document.chain_adjudications)
+    return replace(
+        arriving,
+        judgements=tuple(said for said in arriving.judgements if said.annotator not in known),
+        chain_judgements=tuple(whole for whole in arriving.chain_judgements if whole.annotator not in known),
+        adjudications=() if is_decided else arriving.adjudications,
+        chain_adjudications=() if is_decided else arriving.chain_adjudications,
+    )
 
 
 def keep_offer(member: Member, name: str, differences: Differences, documents: Iterable[Document]) -> dict[str, Any]:
@@ -127,10 +142,6 @@ def _take_offer(session: Session, member: Member, job_id: int) -> dict[str, Any]
     return kept
 
 
-def _history(document: Document) -> set[object]:
-    return {replace(entry, time=None) for name in _HISTORIES for entry in getattr(document, name)}
-
-
 def _agrees(arriving: Document, known: Document) -> bool:
     labels = {pair.spans: pair.label for pair in known.pairs}
     if any(pair.label not in (None, labels.get(pair.spans)) for pair in arriving.pairs):
@@ -146,8 +157,9 @@ def _entities(chains: Sequence[Chain], arriving: Document) -> set[object]:
     return {(frozenset(chain.mentions), chain.kind if has_kinds else None) for chain in chains}
 
 
-def _label_changes(gold: Document, arriving: Document) -> tuple[str, str]:
+def _label_changes(stored: StoredDocument, arriving: Document) -> tuple[str, str]:
     """Spells out, for each side, the chains and the pair labels that the other lacks."""
+    gold = gold_document(stored, False)
     asked = {pair.spans for pair in arriving.pairs if pair.label is not None}
 
     def lines(document: Document) -> list[str]:
@@ -164,6 +176,6 @@ def _label_changes(gold: Document, arriving: Document) -> tuple[str, str]:
 
     ours, theirs = Counter(lines(gold)), Counter(lines(arriving))
     before, after = ("\n".join(only)[:_LONGEST_SHOWN] for only in (ours - theirs, theirs - ours))
-    if not (before or after) and _history(arriving):
-        return "", "Further labels by annotators"
+    if people := {operation.annotator for operation in operations_of(new_histories(stored, arriving))}:
+        after = f"Labels by {', '.join(sorted(people))}\n{after}".strip()
     return before or ("" if gold.is_labelled else "No labels"), after

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,9 +11,17 @@ from sqlmodel import Session, col, select
 
 from annotations.campaigns.campaign import campaign_of
 from annotations.documents.releases import release_documents
-from annotations.documents.stored import HAS_LABELS, StoredDocument, batches, document_ids, documents_by_id, read_chains
+from annotations.documents.stored import (
+    HAS_LABELS,
+    StoredDocument,
+    batches,
+    document_ids,
+    documents_by_id,
+    read_chains,
+    stored_parse,
+)
 from annotations.documents.uploads import passing_artefact
-from annotations.labelling.gold import gold_document, has_histories, without_histories
+from annotations.labelling.gold import gold_document
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
 from annotations.runs.finished import run_row
@@ -20,7 +29,10 @@ from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.runs import PredictionRow, RunDocumentRow
 from core.documents import Document, Pair, Split
 from core.errors import InputError
-from core.formats.writing import output_format, write_documents
+from core.formats.registry import Format
+from core.formats.writing import Export, output_format, write_documents
+from core.labels.histories import has_histories, without_histories
+from core.text.parses import Parse
 
 
 @dataclass(frozen=True)
@@ -50,9 +62,9 @@ def export_project(
     member: Member, path: Path, format: str | None, contents: Contents, refuse_empty: bool = False
 ) -> list[str]:
     """Returns what the format could not hold."""
-    holds = output_format(path, format).holds
+    target = output_format(path, format)
     with member.reading("adjudicator") as session:
-        documents = _documents(session, member, contents, holds)
+        documents = _documents(session, member, contents, target)
         first = list(islice(documents, 1))
         if refuse_empty and not first:
             raise InputError(_why_empty(contents))
@@ -100,17 +112,29 @@ def download_path(member: Member, token: str) -> Path:
     return next(member.workspace.artefacts.fetch(key).iterdir())
 
 
-def _documents(session: Session, member: Member, contents: Contents, holds: Collection[str]) -> Iterator[Document]:
+def _documents(session: Session, member: Member, contents: Contents, target: Format) -> Iterator[Export]:
+    """Heads come from the stored parses, and a run's predictions are written in the tokens that gold is written in."""
+
+    def parse(document_id: int, document: Document) -> Parse | None:
+        return stored_parse(session, document_id, document) if "heads" in target.holds else None
+
     if contents.release is not None:
-        released = release_documents(member, contents.release)
-        return (document for document in released if contents.split in (None, document.split))
-    ids = _chosen_ids(session, member, contents)
-    stored = (item for batch in batches(ids) for item in documents_by_id(session, batch))
-    if contents.run is not None:
-        return (_predicted(session, item, contents.run) for item in stored)
+        named = select(DocumentRow.name, DocumentRow.id).filter_by(project_id=member.project_id)
+        ids = dict(session.exec(named).all())
+        for document in release_documents(member, contents.release):
+            if contents.split in (None, document.split) and document.id in ids:
+                yield Export(document, parse(ids[document.id], document))
+        return
     needs_review = campaign_of(session, member.project_id).needs_review
-    judgements = contents.judgements or ("judgements" in holds and "chains" not in holds)
-    return (_exported(item, needs_review, judgements, "chains" in holds) for item in stored)
+    judgements = contents.judgements or ("judgements" in target.holds and "chains" not in target.holds)
+    gold = partial(_exported, needs_review=needs_review, judgements=judgements, has_chains="chains" in target.holds)
+    for batch in batches(_chosen_ids(session, member, contents)):
+        for stored in documents_by_id(session, batch, every_version=judgements):
+            if contents.run is None:
+                yield Export(gold(stored), parse(stored.id, stored.imported))
+            else:
+                key = gold(stored) if target.counts_tokens else None
+                yield Export(_predicted(session, stored, contents.run), parse(stored.id, stored.imported), key)
 
 
 def _chosen_ids(session: Session, member: Member, contents: Contents) -> list[int]:

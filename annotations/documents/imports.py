@@ -3,12 +3,13 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import PurePath
 from typing import Any
 
 from sqlmodel import Session, col, func, select
 
 from annotations.documents.uploads import Upload as Upload
-from annotations.documents.uploads import explained_full_disk, file_name, save
+from annotations.documents.uploads import explained_full_disk, file_folder, file_name, save
 from annotations.documents.uploads import stage as stage
 from annotations.documents.uploads import staged as staged
 from annotations.jobs.requests import submit
@@ -17,7 +18,8 @@ from annotations.projects import artefact_key
 from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.typed_text import required
 from core.errors import InputError
-from core.formats.reading import Preview, ReadOptions, preview
+from core.formats.io.options import ReadOptions
+from core.formats.previews import Preview, guarded_preview
 
 Columns = dict[str, str | None]
 
@@ -33,12 +35,15 @@ class Corpus:
     imported: float
 
 
-def preview_upload(member: Member, upload: Upload, options: ReadOptions) -> Preview:
+def preview_upload(member: Member, upload: Upload, options: ReadOptions, beside: Sequence[Upload] = ()) -> Preview:
+    """Of the files `beside` it, those that can be its other half are read too: brat's labels, or long tweets' texts."""
     member.require("admin")
+    files = [upload, *(other for other in beside if other is not upload and _belong_together(upload, other))]
     key, artefacts = artefact_key(member, "uploads", secrets.token_hex(8)), member.workspace.artefacts
     try:
         with explained_full_disk():
-            return preview(save(upload, artefacts.draft(key)), options)
+            paths = [save(file, file_folder(artefacts.draft(key), number)) for number, file in enumerate(files)]
+        return guarded_preview(paths, options)
     finally:
         artefacts.delete(key)
 
@@ -94,6 +99,12 @@ def corpus_row(session: Session, member: Member, corpus_id: int) -> CorpusRow:
     if corpus is None or corpus.project_id != member.project_id or corpus.report is None:
         raise InputError("That import is no longer in this project.")
     return corpus
+
+
+def _belong_together(one: Upload, other: Upload) -> bool:
+    first, second = (PurePath(file_name(upload).lower()) for upload in (one, other))
+    suffixes = {first.suffix, second.suffix}
+    return suffixes == {".js"} or (suffixes == {".txt", ".ann"} and first.stem == second.stem)
 
 
 def _submit(member: Member, kind: str, title: str, **arguments: Any) -> int:

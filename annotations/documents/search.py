@@ -18,6 +18,7 @@ from annotations.documents.stored import batches
 from annotations.storage.tables.documents import DocumentRow, FieldRow, SearchTextRow
 from core.documents import Document
 from core.formats.io.decoding import storable
+from core.formats.writing import OWN_EXTRA
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _ACCENT = re.compile("[\u0300-\u036f\ufe0f]")
@@ -55,7 +56,7 @@ def own_columns(document: Document) -> dict[str, str]:
     return {
         name: value if isinstance(value, str) else json.dumps(value)
         for name, value in fields.items()
-        if isinstance(value, str | int | float) and value != ""
+        if isinstance(value, str | int | float) and value != "" and name not in OWN_EXTRA
     }
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,9 @@ def import_upload(
     update_known: bool = False,
 ) -> str:
     paths, reading = staged(claim.member, upload, options)
+    reading = replace(
+        reading, file_columns={str(path): roles for path, roles in zip(paths, columns, strict=False) if roles}
+    )
     imported = import_files(claim.member, paths, reading, name, for_labelling, claim.report, claim.id, update_known)
     if imported.differences.names and not update_known:
         differing = _named(paths, reading, imported.differences.names)

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
+from core.errors import InputError
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, say, stderr
-from corefdesk._cli.reading import Files, ToFlag, reading_flags
+from corefdesk._cli.reading import Files, ToFlag, importing_flags
 
 if TYPE_CHECKING:
     from annotations.people.rights import Member
 
 app = typer.Typer()
+
+_DIFFERENCES_SHOWN = 10
 
 ProjectFlag = Annotated[str | None, typer.Option(metavar="NAME", help="Not needed if the workspace has only one.")]
 
@@ -27,12 +30,15 @@ def open_member(name: str | None, create: bool = False) -> "Member":
 
 
 @app.command("import")
-@reading_flags
+@importing_flags
 def import_(
     files: Files,
     options: ReadOptions,
     project: ProjectFlag = None,
     queue: Annotated[bool, typer.Option(help="Queue unlabelled documents for annotators.")] = True,
+    update: Annotated[
+        bool, typer.Option("--update", help="Give known documents the file's labels, domain, split and columns.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Import documents into a project, which is created if it is not there.
@@ -52,12 +58,19 @@ def import_(
             name,
             queue,
             lambda step, done: progress.update(task, description=step, completed=done),
+            update_known=update,
         )
     for note in imported.notes:
         say(f"Warning: {note}")
     say(imported.summary)
+    if imported.differences.names and not update:
+        for name, part, before, after in imported.differences.examples[:_DIFFERENCES_SHOWN]:
+            say(f"  {name}, {part}: {before!r} in the project, {after!r} in the file")
+        say("Those documents were left as they are. Add --update to apply the file.")
     if as_json:
-        print_json({"added": imported.added, "already_there": imported.already_there, "skipped": imported.skipped})
+        counts = {"added": imported.added, "already_there": imported.already_there, "skipped": imported.skipped}
+        known = {"different": len(imported.differences.names), "updated": imported.updated}
+        print_json(counts | known if imported.differences.names else counts)
 
 
 @app.command()
@@ -70,12 +83,26 @@ def export(
     ] = False,
     unlabelled: Annotated[bool, typer.Option(help="With the documents that nobody has labelled.")] = True,
     run: Annotated[int | None, typer.Option(metavar="NUMBER", help="This run's predictions in place of gold.")] = None,
+    release: Annotated[
+        str | None, typer.Option(metavar="NAME", help="This release's gold. In a .zip, with its data card.")
+    ] = None,
 ) -> None:
     """Write a project's documents with their gold labels.
 
     Example: corefdesk export --project Kettles --judgements --output kettles.jsonl
     """
+    from annotations.documents.data_card import write_release
     from annotations.documents.exports import Contents, export_project
+    from annotations.documents.releases import find_release
 
-    for line in export_project(open_member(project), output, to, Contents(judgements, unlabelled, run)):
+    member = open_member(project)
+    if release is None:
+        left_out = export_project(member, output, to, Contents(judgements, unlabelled, run))
+    elif judgements or run is not None:
+        raise InputError("A release holds only gold, so --release goes with neither --judgements nor --run.")
+    elif output.suffix.lower() == ".zip":
+        left_out = write_release(member, find_release(member, release).id, output, to)
+    else:
+        left_out = export_project(member, output, to, Contents(release=find_release(member, release).id))
+    for line in left_out:
         say(f"Left out, because the format cannot hold it. {line}")

@@ -6,13 +6,14 @@ from starlette.background import BackgroundTask
 
 from annotations.documents.exports import download_path
 from annotations.labelling.exchange import Exchange, exchange
-from annotations.labelling.judgements import RowId
 from annotations.labelling.summaries import keep_up
+from annotations.labelling.wire import RowId
 from annotations.people.rights import Member
-from webapp.api import opinions
+from webapp.api import adjudication, opinions
 from webapp.api.sign_in import require_visitor
 
 router = APIRouter(prefix="/projects/{project_id}")
+router.include_router(adjudication.router)
 router.include_router(opinions.router)
 
 

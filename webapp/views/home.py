@@ -1,21 +1,34 @@
-"""Home: projects, progress, and the next step to take."""
+"""Home: the loop, where the project stands in it, and the next step to take."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import streamlit as st
 
-from annotations.campaigns.progress import ProjectProgress, project_progress
-from annotations.next_step import next_step
+from annotations.next_step import Standing, Step, annotators_step, next_step, standing
 from annotations.people.rights import Member, Person
 from annotations.projects import DEMO_NAME, can_create_projects, create_project, list_projects, start_demo
+from webapp.components.buttons import button, submit
+from webapp.components.held_back import show_held_back
 from webapp.components.jobs import show_jobs
 from webapp.components.progress import show_people
-from webapp.components.text import action, heading, notice, table
-from webapp.navigation import link
+from webapp.components.text import Html, counted, heading, notice, quiet, safe
+from webapp.navigation import anchor, link
+
+
+class _Stage(NamedTuple):
+    """It links to the first of its `pages`, and is the present one if the next step is on any of them."""
+
+    title: str
+    figure: str
+    meaning: str
+    pages: tuple[str, ...]
 
 
 def welcome(person: Person) -> None:
     st.write(
-        "Label coreference in reviews and threads, measure agreement, adjudicate, train a model, "
-        "and see where and why it fails."
+        "Mark which words refer to the same thing in reviews and threads, by correcting a model that learns as you go. "
+        "Then check how well people agree, train on the result, and see where and why the model still fails."
     )
     if can_create_projects(person):
         _new_projects(person)
@@ -26,57 +39,80 @@ def welcome(person: Person) -> None:
 def render(member: Member) -> None:
     projects = list_projects(member.person)
     heading(next(project.name for project in projects if project.id == member.project_id))
-    is_busy = member.can("adjudicator") and show_jobs(
-        member, ("demo", "import", "train", "train_chains"), successes=False
-    )
-    progress = project_progress(member)
-    if not is_busy:
-        step = next_step(member, progress)
-        notice(f"Next: {step.advice}")
-        if step.page:
-            link(step.page)
-    _progress(member, progress)
-    if len(projects) > 1:
-        st.subheader("Projects", anchor=False)
-        rows = ((project.name, project_progress(Member(member.person, project.id))) for project in projects)
-        table(
-            ["Project", "Documents", "Labelled so far"],
-            [(name, f"{p.documents:,}", f"{p.passes_done:,} of {p.passes_wanted:,}") for name, p in rows],
-        )
+    if member.can("adjudicator"):
+        _show_project(member)
+    else:
+        _show_step(annotators_step(member))
+        show_people(member)
+        link("Documents", "See your documents, and where you differed from the decisions")
     if can_create_projects(member.person):
         st.subheader("Another project", anchor=False)
         _new_projects(member.person, offer_demo=all(project.name != DEMO_NAME for project in projects))
 
 
-def _progress(member: Member, progress: ProjectProgress) -> None:
-    if not progress.documents:
-        return
-    counts = {
-        "Documents": progress.documents,
-        "Came with labels": progress.came_labelled,
-        "To label": progress.for_labelling,
-    }
-    for column, (title, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
-        column.metric(title, f"{count:,}")
-    if progress.passes_wanted:
-        done = f"{progress.passes_done:,} of {progress.passes_wanted:,} labellings done, one per annotator and document"
-        st.progress(progress.passes_done / progress.passes_wanted, done)
+def _show_project(member: Member) -> None:
+    is_busy = show_jobs(member, ("demo", "import", "train", "train_chains"), successes=False)
+    now = standing(member)
+    step = next_step(member, now)
+    if now.progress.documents or not is_busy:
+        _show_step(step)
+    items = (
+        f"<li{' aria-current=step' if step.page in stage.pages else ''}>"
+        f"{anchor(stage.pages[0], f'{number}. {stage.title}')}"
+        f'<b>{safe(stage.figure)}</b><span class="cd-quiet">{safe(stage.meaning)}</span></li>'
+        for number, stage in enumerate(_stages(now), 1)
+    )
+    st.html(f'<ol class="cd-loop" aria-label="The loop">{"".join(items)}</ol>')
+    for round_ in now.open_rounds:
+        done = f"is open, with {round_.done:,} of {counted(round_.wanted, 'labelling')} done."
+        notice(Html(f"The round {anchor('Documents', round_.name, round=round_.id)} {done}"))
+    if now.flagged:
+        flagged = anchor("Documents", counted(now.flagged, "document"), flag="any")
+        notice(Html(f"Annotators have flagged {flagged}."), "warning")
+    show_held_back(member)
     show_people(member)
 
 
-def _new_projects(person: Person, offer_demo: bool = True) -> None:
-    def open_it(member: Member) -> None:
-        st.session_state["open_project"] = member.project_id
+def _show_step(step: Step) -> None:
+    onward = f" {anchor(step.page, f'Go to {step.page}', **step.query)}" if step.page else ""
+    notice(Html(f"<b>Next:</b> {safe(step.advice)}{onward}"))
 
-    own, demo = st.columns(2)
-    with own.form("new-project", clear_on_submit=True):
+
+def _stages(now: Standing) -> list[_Stage]:
+    def words(number: int, one: str, many: str) -> tuple[str, str]:
+        return f"{number:,}", one if number == 1 else many
+
+    progress = now.progress
+    released = f"latest release: {now.releases[0].name}" if now.releases else "not released yet"
+    return [
+        _Stage("Import", *words(progress.documents, "document", "documents"), ("Data", "Documents")),
+        _Stage(
+            "Label",
+            f"{progress.passes_done:,}",
+            f"of {counted(progress.passes_wanted, 'labelling')} done, one per person and document",
+            ("Annotate", "Campaign", "Rounds"),
+        ),
+        _Stage(
+            "Review", *words(now.disputed, "document needs a decision", "documents need a decision"), ("Adjudicate",)
+        ),
+        _Stage("Release", f"{now.gold:,}", f"with gold labels; {released}", ("Releases",)),
+        _Stage("Train", *words(now.trained, "model trained here", "models trained here"), ("Train",)),
+        _Stage("Analyse", *words(now.runs, "run with errors to read", "runs with errors to read"), ("Errors",)),
+    ]
+
+
+def _new_projects(person: Person, offer_demo: bool = True) -> None:
+    def opening(start: Callable[[], Member]) -> Callable[[], None]:
+        return lambda: st.session_state.update(open_project=start().project_id)
+
+    named, demo = st.columns(2)
+    with named.form("new-project", clear_on_submit=True):
         st.text_input("Name of a new project", key="project-name")
-        create = action(lambda: open_it(create_project(person, st.session_state["project-name"])))
-        st.form_submit_button("Create project", on_click=create)
+        submit("Create project", opening(lambda: create_project(person, st.session_state["project-name"])))
     if offer_demo:
         with demo.container(border=True):
-            st.write(
+            quiet(
                 "The demo has short reviews and threads, two model-labelled sets of labels that disagree on the hard "
-                "cases, and a small model that is trained while you look around."
+                "cases, and the built-in model's suggestions and errors."
             )
-            st.button("Load the demo", type="primary", on_click=action(lambda: open_it(start_demo(person))))
+            button("Load the demo", opening(lambda: start_demo(person)), type="primary")

@@ -7,13 +7,12 @@ from webapp.components.text import quiet
 from webapp.navigation import empty_state
 from webapp.views.corpus.held_out import show_test_set
 from webapp.views.corpus.scheme_alignment import show_alignment
-from webapp.views.model.chain_form import NO_CHAINS
 
 
 def render(member: Member) -> None:
     every = chain_corpora(member)
     if not every:
-        empty_state(NO_CHAINS, "Data")
+        empty_state("No document has complete gold chains yet. Label some, or import a corpus.", "Data")
         return
     quiet("Prepare corpora that have chains for training: choose a test set, or bring their labels into one scheme.")
     hint = "Each import that has documents with complete chains is a corpus."

@@ -11,6 +11,7 @@ from annotations.runs.finished import list_runs
 from core.documents import SPLITS
 from core.formats.writing import writable_formats
 from webapp.components import address
+from webapp.components.held_back import show_held_back
 from webapp.components.text import notice, safe, shown_errors
 
 
@@ -29,6 +30,8 @@ def show_export(member: Member) -> None:
         split = address.choose_or_none("Split", "split", SPLITS)
     with third:
         format = address.choose("As", "format", format_titles())
+    if kind != "run":
+        show_held_back(member)
     judgements = st.checkbox("With every annotator's labels and every decision", disabled=kind == "run")
     unlabelled = st.checkbox("With the documents that nobody has labelled", disabled=kind != "gold")
     run_id, scored_by = (int(number) if kind == wanted else None for wanted in ("run", "key"))

@@ -8,6 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from annotations.documents import imports
 from annotations.people.rights import Member
+from core.errors import InputError
 from core.formats.io.columns import PAIR_ROLES, ROLES
 from core.formats.reading import Preview, ReadOptions, all_formats
 from webapp.components.buttons import button
@@ -105,7 +106,10 @@ def _preview(member: Member, upload: UploadedFile, uploads: Sequence[UploadedFil
         if len(kept) >= _KEPT_PREVIEWS:
             kept.clear()
         with st.spinner("Reading the file"):
-            kept[key] = imports.preview_upload(member, upload, options)
+            try:
+                kept[key] = imports.preview_upload(member, upload, options, uploads)
+            except InputError as error:
+                kept[key] = Preview("", "", error=str(error))
     return kept[key]
 
 
@@ -130,7 +134,8 @@ def _columns(preview: Preview, upload: UploadedFile, earlier: imports.Columns) -
 
 
 def _show_preview(name: str, preview: Preview) -> None:
-    quiet(f"{name} is read as: {preview.title}")
+    if preview.format:
+        quiet(f"{name} is read as: {preview.title}")
     if preview.error:
         notice(preview.error, "error")
     if problems := [*map(str, preview.report.bad_rows[:_PREVIEWED]), *preview.report.warnings]:

@@ -1,0 +1,51 @@
+"""Documents as an annotator sees it: their own documents and labels, and where they differed from a decision."""
+
+import streamlit as st
+
+from annotations.documents import own_work as own
+from annotations.people.rights import Member
+from webapp.components import address
+from webapp.components.text import counted, heading, moment, notice, quiet
+from webapp.navigation import empty_state, link
+from webapp.views.corpus.labellings import show_labelling
+from webapp.views.corpus.rows import SEARCH_HELP, back_to_list, document_row, one_page, pager, tag
+
+_NEAR_CHARACTERS = 120
+_MOST_SHOWN = 50
+
+
+def render(member: Member) -> None:
+    if name := address.get("document"):
+        _show_document(member, name)
+    else:
+        _show_list(member)
+
+
+def _show_list(member: Member) -> None:
+    search, state = st.columns([3, 1])
+    with search:
+        query = address.text("Search", "q", ("page",), placeholder="Words of the text, or an id", help=SEARCH_HELP)
+    with state:
+        progress = address.choose_or_none("State", "state", own.PROGRESS, resets=("page",))
+    ids = own.find_own_documents(member, query, progress)
+    if not ids and not query and not progress:
+        empty_state("You have not labelled any document yet.", go_to="Annotate")
+        return
+    quiet(counted(len(ids), "document"))
+    with st.container(key="documents", gap=None):
+        for document in own.describe_own_documents(member, one_page(ids)):
+            with st.container(key=f"listed-{document.id}"):
+                tone = "success" if document.progress == "finished" else None
+                tags = [tag(own.PROGRESS[document.progress], tone), moment(document.had)]
+                document_row(document.name, document.text, query, tags)
+    pager(len(ids))
+
+
+def _show_document(member: Member, name: str) -> None:
+    back_to_list()
+    if (labelled := own.own_document(member, name)) is None:
+        notice("This link names a document that is not one of yours. It may have been deleted.", "error")
+        return
+    heading(name)
+    link("Annotate", "Return to it in Annotate", document=labelled.id)
+    show_labelling(labelled.document, labelled.labelling)
