@@ -17,9 +17,9 @@ from annotations.storage.workspace import Workspace
 from annotations.typed_text import required
 from core.documents import Document
 from core.errors import InputError, NotAllowedError
-from core.models.chains.config import TASK, ChainConfig
+from core.models.chains.config import ChainConfig
 from core.models.chains.datasets import data_hash
-from core.models.runs import finished_manifest
+from core.models.manifest import finished_run
 
 KIND = "add_model"
 
@@ -45,7 +45,7 @@ def share_model(person: Person, folder: Path, name: str) -> None:
     with person.workspace.reading() as session:
         if not person.is_workspace_admin(session):
             raise NotAllowedError("Only an admin of the workspace can share a model.")
-    manifest = finished_manifest(folder, TASK)
+    manifest = finished_run(folder, "chains").to_record()
     key = f"shared/models/{_digest(manifest)}"
     if not artefacts.exists(key):
         shutil.copytree(folder, artefacts.draft(key), dirs_exist_ok=True)

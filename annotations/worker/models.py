@@ -62,7 +62,8 @@ def warm_model(source: str | Path) -> Model:
 
 @lru_cache(maxsize=4)
 def _bundled(triples: Path | None, edits: tuple[Edit, ...]) -> Knowledge:
-    return bundle_knowledge({edit.domain: MinedDomain() for edit in edits}, triples and _read(triples), None, edits)
+    general = _read(triples) if triples else None
+    return bundle_knowledge({edit.domain: MinedDomain() for edit in edits}, general, None, edits)
 
 
 @lru_cache(maxsize=2)

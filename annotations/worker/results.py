@@ -128,7 +128,7 @@ def _put_resolution(session: Session, key: dict[str, int], resolved: Resolved) -
     """Chains that were built from pairs have no antecedents to show."""
     if not resolved.proposed:
         choices = [choice.to_record() for choice in resolved.choices]
-        session.merge(ResolutionRow(**key, chains=_records(resolved.chains), choices=choices))
+        session.merge(ResolutionRow(**key, chains=list(map(chain_to_record, resolved.chains)), choices=choices))
 
 
 def _records(chains: Sequence[Chain] | None) -> list[dict[str, Any]] | None:

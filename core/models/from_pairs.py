@@ -40,11 +40,11 @@ class FromPairs(ABC):
         self, questions: Iterable[Question], explain: bool
     ) -> Iterator[tuple[list[Prediction], list[Prediction]]]:
         """Scores the document's own pairs and the question's in one pass, as no pair's score depends on another."""
-        questions, to_score = tee(
+        waiting, to_score = tee(
             (document, parse, pairs, list(dict.fromkeys(pair.spans for pair in (*document.pairs, *pairs))))
             for document, parse, pairs in questions
         )
         distinct = ((document, parse, [Pair(*two) for two in spans]) for document, parse, _, spans in to_score)
-        for (document, _, pairs, spans), scored in zip(questions, self.predict_many(distinct, explain), strict=True):
+        for (document, _, pairs, spans), scored in zip(waiting, self.predict_many(distinct, explain), strict=True):
             by_spans = dict(zip(spans, scored, strict=True))
             yield [by_spans[pair.spans] for pair in document.pairs], [by_spans[pair.spans] for pair in pairs]

@@ -29,7 +29,7 @@ def score_held_out(
 
     `on_resolved` gets each document's explained result, so that a caller who keeps those need not resolve it again.
     """
-    parsed, scores = list(parsed), {}
+    parsed, scores = list(parsed), dict[str, Any]()
     is_kept = on_resolved is not None
     for split in HELD_OUT:
         chosen = [(document, parse) for document, parse in parsed if document.split == split]

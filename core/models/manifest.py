@@ -59,7 +59,7 @@ class Manifest(_Record):
     metrics: Metrics | None
 
     def headline(self, split: HeldOut = "test") -> Headline | None:
-        return self.metrics and self.metrics.headline(split)
+        return self.metrics.headline(split) if self.metrics else None
 
 
 def headline_of(scores: Mapping[str, Any] | None) -> Headline | None:

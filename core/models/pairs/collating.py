@@ -28,7 +28,8 @@ class Grid(NamedTuple):
     def of(cls, counts: Sequence[int], device: str) -> "Grid":
         is_filled = np.arange(max(counts)) < np.array(counts)[:, None]
         items = np.where(is_filled, is_filled.cumsum().reshape(is_filled.shape) - 1, -1)
-        return cls(*(torch.from_numpy(table).to(device) for table in (items, np.flatnonzero(is_filled))), list(counts))
+        cells = np.flatnonzero(is_filled)
+        return cls(torch.from_numpy(items).to(device), torch.from_numpy(cells).to(device), list(counts))
 
     def flatten(self, rows: Tensor) -> Tensor:
         """[passages, at least the most, ...] to [items, ...]."""

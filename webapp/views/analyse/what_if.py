@@ -147,7 +147,7 @@ def _show(bench: _Bench, answer: Answer, probe: Probe, thresholds: Sequence[floa
     with knowledge:
         _knowledge(bench, probe)
     views = ["Chains", "Why it says so", *(["Before the last change"] if earlier else [])]
-    if address.get("view") not in map(address.slug, views):
+    if address.get("view") not in [address.slug(view) for view in views]:
         address.put(view=None)
     view = address.view(views)
     if view == "Chains":

@@ -1,7 +1,7 @@
 """The settings that every training form has."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
@@ -10,7 +10,7 @@ from annotations.jobs.requests import known_devices
 from annotations.people.rights import Member
 from annotations.runs.finished import LONGEST_NAME
 from annotations.runs.training_requests import TrainingOptions
-from core.models.config import ENCODERS, RunConfig
+from core.models.config import ENCODERS, Device, RunConfig
 from core.models.folds.plans import FoldPlan
 from webapp.components import address
 from webapp.components.text import counted, quiet
@@ -40,9 +40,9 @@ def choose_encoder(member: Member, preset: RunConfig) -> str:
     return chosen or preset.encoder
 
 
-def choose_device(member: Member) -> str:
+def choose_device(member: Member) -> Device:
     devices = {"auto": "The best there is"} | {device: device.upper() for device in known_devices(member)}
-    return st.selectbox("Device", devices, format_func=devices.__getitem__)
+    return cast(Device, st.selectbox("Device", devices, format_func=devices.__getitem__))
 
 
 def choose_schedule(preset: RunConfig) -> dict[str, Any]:
