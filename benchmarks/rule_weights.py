@@ -21,7 +21,7 @@ def fit(documents: Parsed, knowledge: Knowledge) -> dict[str, float]:
     options: list[list[str]] = []
     chooser, correct = [], []
     for document, parse in documents:
-        chain = {parse.head(m): n for n, found in enumerate(document.chains or ()) for m in found.mentions}
+        chain = {parse.head(m): n for n, gold in enumerate(document.chains or ()) for m in gold.mentions}
         mentions, cues = gather_choices(document, parse, labelled_pairs(document, parse), knowledge)
         for anaphor, antecedents in zip(mentions, cues, strict=True):
             right = [chain.get(mentions[index].head, -1) == chain.get(anaphor.head) for index in antecedents]

@@ -21,7 +21,7 @@ def main(folder: str, file: str) -> None:
         parse = parse_document(document)
         parsed = time.process_time()
         if pairs := propose_pairs(document, parse):
-            pair = max(pairs, key=lambda own: len(resolver.knowledge.phrases(document.domain, parse, own.mention)))
+            pair = max(pairs, key=lambda one: len(resolver.knowledge.phrases(document.domain, parse, one.mention)))
             asked = time.process_time()
             phrases = len(resolver.probe(document, parse, pair, frozenset()).effects)
             probed = time.process_time()

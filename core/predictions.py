@@ -94,7 +94,7 @@ class MentionChoice(NamedTuple):
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "MentionChoice":
         antecedents = (
-            Antecedent(Span(*own["span"]), own["score"], own["probability"]) for own in record["antecedents"]
+            Antecedent(Span(*one["span"]), one["score"], one["probability"]) for one in record["antecedents"]
         )
         return cls(Span(*record["span"]), record["score"], tuple(antecedents))
 

@@ -40,7 +40,7 @@ _JOBS = {
     "train": "pair_training.train_run",
     "train_chains": "chain_training.train_run",
     "add_model": "adding.add_shared",
-    "predict": "predicting.predict_document",
+    "predict": "inspecting.predict_document",
     "suggest": "suggesting.suggest_ahead",
     "score": "suggesting.score_documents",
     "adapt": "adapting.adapt",

@@ -19,7 +19,7 @@ class Model(Protocol):
         """Gives each document's chains and an answer for each of its pairs, in order. Labels are never read.
 
         The chains do not depend on the pairs asked, which may give gold mentions away. With `from_asked`, a resolver
-        that builds chains from pairs uses a document's own, if it has any, and proposes none. `states` asks for the
+        that builds chains from pairs uses the document's, if it has any, and proposes none. `states` asks for the
         words' encoder states, from a resolver that has the built-in model's encoder.
         """
 

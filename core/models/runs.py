@@ -41,15 +41,6 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         return {name: manifest[name] for name in (*manifest, *_IDENTITY, "metrics")}
 
 
-def finished_manifest(folder: Path, task: str) -> dict[str, Any]:
-    manifest = read_manifest(folder)
-    if manifest["task"] != task:
-        raise InputError(f"{folder} holds a model of {manifest['task']}, not of {task}.")
-    if manifest["metrics"] is None:
-        raise InputError(f"The run in {folder} did not finish. Train into the same folder again to resume it.")
-    return manifest
-
-
 def write_json(path: Path, record: dict[str, Any]) -> None:
     with replacing(path) as file:
         file.write(json.dumps(record, indent=1, allow_nan=False).encode())
@@ -98,11 +89,11 @@ def holding_run(folder: Path, identity: dict[str, Any]) -> Iterator[dict[str, An
 
 def _manifest(folder: Path, identity: dict[str, Any]) -> dict[str, Any]:
     if (folder / MANIFEST).exists():
-        found = read_manifest(folder)
-        differences = [title for name, title in _IDENTITY.items() if found[name] != identity[name]]
+        begun = read_manifest(folder)
+        differences = [title for name, title in _IDENTITY.items() if begun[name] != identity[name]]
         if not differences:
-            return found
-        if found["metrics"] or any(path.name in (CHECKPOINT, OUTCOME) for path in folder.glob("model-*/*")):
+            return begun
+        if begun["metrics"] or any(path.name in (CHECKPOINT, OUTCOME) for path in folder.glob("model-*/*")):
             raise InputError(
                 f"{folder} holds a run with other {' and '.join(differences)}. Choose a new folder, or delete this one."
             )

@@ -23,8 +23,8 @@ from annotations.storage.tables.jobs import JobRow
 from annotations.storage.tables.runs import RunRow
 from annotations.storage.workspace import Workspace
 from core.formats.native import to_record
+from core.models.loading import load_model
 from core.models.pairs.config import PRESETS
-from core.models.resolving import load_run
 from tests.conftest import BIN, ROOT
 from tests.projects import labelled_demo_documents, new_project, one_pair_documents
 from tests.servers import s3_server, start_postgres, stop_postgres
@@ -125,7 +125,7 @@ def test_a_deployment_imports_trains_and_predicts_through_faults(tmp_path, monke
 
     with admin.reading("admin") as session:
         run = session.get_one(RunRow, 1)
-    assert load_run(admin.workspace.artefacts.fetch(run.artefact)).learnt
+    assert load_model(admin.workspace.artefacts.fetch(run.artefact)).learnt
     assert not list((tmp_path / "web").rglob("manifest.json"))
     admin.workspace.engine.dispose()
 

@@ -79,9 +79,9 @@ class GeneralScore(nn.Module):
         anaphor, _ = self._enrich(scene, inputs.anaphors, scene.mentions, inputs.facts[:, 1])
         return Part(self.score(interact(mention, anaphor)), knowledge=weights)
 
-    def _enrich(self, scene: Scene, own: Tensor, other: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
-        span = rows(scene.spans, own)
-        knowledge = torch.cat([rows(scene.knowledge, own), torch.tanh(self.facts(facts))], dim=1)
-        known = torch.cat([scene.inputs.knowledge[own] >= 0, facts >= 0], dim=1)
+    def _enrich(self, scene: Scene, sides: Tensor, other: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
+        span = rows(scene.spans, sides)
+        knowledge = torch.cat([rows(scene.knowledge, sides), torch.tanh(self.facts(facts))], dim=1)
+        known = torch.cat([scene.inputs.knowledge[sides] >= 0, facts >= 0], dim=1)
         weights = masked_softmax(self.affinity(knowledge, self.query(torch.cat([span, other], dim=1))), known)
         return torch.cat([span, weighted_sum(knowledge, weights)], dim=1), weights

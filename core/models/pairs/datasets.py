@@ -49,11 +49,11 @@ def choose_splits(documents: Iterable[Document], config: PairConfig) -> tuple[li
             models[document.domain_name if config.per_domain else None].append(document)
     moved: set[int] = set()
     notes = []
-    for domain, own in (models or {None: []}).items():
-        train = [document for document in own if config.split == "paper" or (document.split or "train") == "train"]
+    for domain, labelled in (models or {None: []}).items():
+        train = [document for document in labelled if config.split == "paper" or (document.split or "train") == "train"]
         require_labels(*_count(train), domain)
         if config.split == "document":
-            held, note = _hold_out(train, [document for document in own if document.split == "dev"])
+            held, note = _hold_out(train, [document for document in labelled if document.split == "dev"])
             moved.update(map(id, held))
             notes += [domain_note(domain, note)] if note else []
     if config.split == "paper":
@@ -115,8 +115,8 @@ def labels_of(examples: Iterable[Example]) -> list[int]:
 
 def data_hash(examples: Examples) -> str:
     digest = hashlib.sha256()
-    for split, own in examples.items():
-        for document, _, pairs in own:
+    for split, of_split in examples.items():
+        for document, _, pairs in of_split:
             turns = [(turn.span, turn.speaker) for turn in document.turns]
             labels = [(pair.spans, pair.label) for pair in pairs]
             chains = [chain.mentions for chain in document.chains or ()]

@@ -29,7 +29,8 @@ class Passage(NamedTuple):
 def head_word(parse: Parse, span: Span) -> int:
     """The first nominal that modifies no other word of the span. For a span of white space, the nearest word.
 
-    Reviews are often misparsed, and the highest word of a noun phrase is then a preposition or a verb.
+    Reviews are often misparsed, and the highest word of a noun phrase is then a preposition or a verb. This is
+    an input of the network, on which saved runs were trained, so it cannot give way to `Parse.head`.
     """
     inside, tokens = parse.indices(span), parse.tokens
     nominals = [index for index in inside if tokens[index].pos in _NOMINAL or tokens[index].dep in _ARGUMENTS]

@@ -70,15 +70,19 @@ def train(
     knowledge = knowledge.without(*variant.without)
     known = {"version": knowledge.version, "sources": list(knowledge.sources)}
     by_model = {} if variant.method == "rules" else _by_model(examples, config.per_domain)
-    notes += [domain_note(domain, NO_DEV) for domain, own in by_model.items() if not has_enough_labels(own["dev"])]
+    notes += [
+        domain_note(domain, NO_DEV) for domain, of_model in by_model.items() if not has_enough_labels(of_model["dev"])
+    ]
     settings = config.identity()
     with training_run(folder, task=TASK, config=settings, data=data_hash(examples), knowledge=known) as manifest:
         if manifest["metrics"] is not None:
             return manifest["metrics"]
         on_main(partial(knowledge.save, folder))
         models = []
-        for number, (domain, own) in enumerate(by_model.items()):
-            outcome = _train_model(own, config, knowledge, device, model_folder(folder, number), _named(report, domain))
+        for number, (domain, of_model) in enumerate(by_model.items()):
+            outcome = _train_model(
+                of_model, config, knowledge, device, model_folder(folder, number), _named(report, domain)
+            )
             models.append({"domain": domain, **outcome})
         metrics: dict[str, Any] = {"variant": config.variant, "notes": list(dict.fromkeys(notes)), "knowledge": known}
         metrics |= _summary(models, examples["train"])
@@ -134,13 +138,17 @@ def _idle_ablation(config: PairConfig, knowledge: Knowledge) -> list[str]:
 
 def _by_model(examples: Examples, per_domain: bool) -> dict[str | None, Examples]:
     by_model: dict[str | None, Examples] = {None: examples}
-    if per_domain and (domains := {example.document.domain_name for own in examples.values() for example in own}):
+    if per_domain and (
+        domains := {example.document.domain_name for of_split in examples.values() for example in of_split}
+    ):
         by_model = {
-            domain: {split: [e for e in own if e.document.domain_name == domain] for split, own in examples.items()}
+            domain: {
+                split: [e for e in of_split if e.document.domain_name == domain] for split, of_split in examples.items()
+            }
             for domain in sorted(domains)
         }
-    for domain, own in by_model.items():
-        labels = labels_of(own["train"])
+    for domain, of_model in by_model.items():
+        labels = labels_of(of_model["train"])
         require_labels(sum(labels), labels.count(0), domain)
     return by_model
 
@@ -168,7 +176,7 @@ def _fit_trees(
     trees = TreeScorer.fit(train, knowledge, config.seed, report)
     trees.save(folder)
     _write_outcome(
-        folder, Position(), [score for own in trees.score(dev, explain=False) for score, _ in own], labels_of(dev)
+        folder, Position(), [score for scored in trees.score(dev, explain=False) for score, _ in scored], labels_of(dev)
     )
 
 

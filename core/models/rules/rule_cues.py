@@ -113,16 +113,16 @@ def participants(document: Document, parse: Parse, mentions: list[Traits]) -> di
         words = map(parse.word, parse.indices(document.turns[number].span)) if document.turns else ()
         handles = [fold(handle) for handle in takewhile(is_username, words) if fold(handle) != speaker]
         addressees.append(previous if previous in handles or not handles else handles[0])
-    found = {}
+    stands_for = {}
     for mention in mentions:
         vocative = document.is_thread and mention.form is Form.NAME and mention.role in _VOCATIVE_ROLES
         if mention.person == 1:
-            found[mention.span] = speakers[mention.turn]
+            stands_for[mention.span] = speakers[mention.turn]
         elif mention.form is Form.USERNAME or (mention.is_named and mention.key in speakers):
-            found[mention.span] = mention.key
+            stands_for[mention.span] = mention.key
         elif mention.person == 2 or (vocative and mention.human):
-            found[mention.span] = addressees[mention.turn]
-    return found
+            stands_for[mention.span] = addressees[mention.turn]
+    return stands_for
 
 
 def cues_between(mention: Traits, anaphor: Traits, between: int, setting: Setting) -> Iterator[str]:
@@ -220,7 +220,7 @@ def _noun_cues(mention: Traits, anaphor: Traits, between: int, setting: Setting)
 
 def _different_head_cues(mention: Traits, anaphor: Traits, is_topic: list[bool], setting: Setting) -> Iterator[str]:
     orders = ((mention, anaphor, is_topic[1]), (anaphor, mention, is_topic[0]))
-    squashed = ["".join(filter(str.isalnum, side.span.of(setting.parse.text).lower())) for side in (mention, anaphor)]
+    squashed = ["".join(filter(str.isalnum, setting.parse.phrase(side.span).lower())) for side in (mention, anaphor)]
     return _held(
         {
             "shared name": squashed[0] == squashed[1] or any(a.key in b.modifiers and a.proper for a, b, _ in orders),

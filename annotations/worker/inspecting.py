@@ -3,11 +3,9 @@
 from annotations.campaigns.campaign import campaign_of
 from annotations.documents.stored import stored_document, stored_parse
 from annotations.labelling.gold import gold_document
-from annotations.people.rights import Member
 from annotations.worker.claims import Claim
 from annotations.worker.models import project_model
 from annotations.worker.results import store_unscored
-from core.models.contract import Model
 
 
 def predict_document(claim: Claim, run_ids: list[int], document_id: int) -> str:
@@ -21,7 +19,3 @@ def predict_document(claim: Claim, run_ids: list[int], document_id: int) -> str:
         (resolved,) = project_model(member, run_id).model.resolve([(document, parse)], explain=True)
         store_unscored(member, run_id, document_id, document, resolved)
     return f"Scored {len(document.pairs):,} pairs."
-
-
-def run_resolver(member: Member, run_id: int) -> Model:
-    return project_model(member, run_id).model
