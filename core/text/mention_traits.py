@@ -141,9 +141,6 @@ def opens_reply(document: Document, parse: Parse, mention: Traits) -> bool:
     return index < 0 or parse.tokens[index].start < start
 
 
-nominal_head = Parse.head
-
-
 def is_verb(parse: Parse, span: Span) -> bool:
     head = parse.head(span)
     return head is not None and parse.tokens[head].pos == "VERB" and _form(parse, span, head) is Form.INDEFINITE

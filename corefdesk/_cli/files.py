@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from core.corpora.counts import count_corpus
+from core.corpora.counts import corpus_tables, count_corpus
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.reading import Files, ToFlag, TokensFromFlag, importing_flags, read_files, reading_flags, write_file
@@ -51,3 +51,5 @@ def stats(files: Files, options: ReadOptions, as_json: JsonFlag = False) -> None
         rows += [(f"{title} {name}", part) for name, part in parts.items()]
     columns = ("documents", "tokens", "chains", "mentions", "pairs")
     print_table(("", *columns), ([name, *(f"{getattr(part, c):,}" for c in columns)] for name, part in rows))
+    for table in corpus_tables(counts):
+        print_table(table.columns, table.rows, table.title)

@@ -36,5 +36,9 @@ def checked_encoding(name: str) -> str:
 
 def detect_encoding(sample: bytes) -> str:
     """UTF-8 for ASCII, and for bytes that look like no text."""
-    guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    return "utf-8" if guess in (None, "ascii") else str(guess)
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False
+    )
+    # A lone "café" fits several encodings equally well, and Excel on Windows is by far the likeliest source.
+    best = max(guesses, key=lambda guess: (round(guess["confidence"], 6), guess["encoding"] == "cp1252"))
+    return "utf-8" if best["encoding"] in (None, "ascii") else str(best["encoding"])

@@ -83,6 +83,11 @@ def test_an_accent_far_into_the_file_still_tells_the_encoding(read):
     assert read("r.csv", ("text\n" + "A lamp. " * 100_000 + "\nA café.\n").encode("cp1252"))[1].text == "A café."
 
 
+@pytest.mark.parametrize("text", ["The café is nice.", "Paid £20 – naïve", "It’s fine", "touché"])
+def test_windows_1252_is_told_from_one_letter(read, text):
+    assert read("r.csv", f"id,text\n1,{text}\n".encode("cp1252"))[0].text == text
+
+
 def test_the_encoding_can_be_named(read):
     assert read("r.csv", "text\nŁódź\n".encode("cp1250"), encoding="cp1250")[0].text == "Łódź"
     with pytest.raises(InputError, match="no encoding called 'klingon'"):
