@@ -6,35 +6,41 @@ import secrets
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, cast
 
 from sqlmodel import Session, col, delete, func, select
 
+from annotations.campaigns.suggestions import renew_suggestions
 from annotations.documents.uploads import Upload, stage
 from annotations.jobs.requests import submit
 from annotations.people.rights import Member
 from annotations.projects import artefact_key
-from annotations.storage.tables.documents import CorpusRow
+from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.storage.tables.knowledge import CurationRow, KnowledgeSourceRow
 from annotations.storage.tables.projects import ProjectRow
 from core.errors import InputError
 from core.formats.io.decoding import storable
+from core.knowledge.affect import Affect
 from core.knowledge.curation import Action, Edit
-from core.knowledge.indexed import open_index, write_index
+from core.knowledge.general import GeneralKnowledge
+from core.knowledge.indexed import open_index, read_general_index, write_general_index, write_index
 from core.knowledge.lookup import Knowledge, bundle_knowledge
 from core.knowledge.mining import MinedDomain
 from core.knowledge.ranking import Cutoff
+from core.text.words import keys_of
 
 Base = Literal["general", "affect"]
 _FILE = "knowledge.json.gz"
-_INDEX = "mined.db"
+_INDEX, _GENERAL_INDEX = "mined.db", "general.db"
 
 
 @dataclass(frozen=True)
 class Sources:
     """Summaries of what there is. `outdated` says that documents have been imported since the last mining."""
 
+    domains: list[str]
     mined: dict[str, str]
     bases: dict[str, str]
     outdated: bool
@@ -45,11 +51,13 @@ def list_sources(member: Member) -> Sources:
         rows = source_rows(session, member.project_id)
         finished = (CorpusRow.project_id == member.project_id, col(CorpusRow.report).is_not(None))
         last_import = session.exec(select(func.max(CorpusRow.updated)).where(*finished)).one()
+        domains = session.exec(select(DocumentRow.domain).filter_by(project_id=member.project_id).distinct()).all()
     mined = [row for row in rows if row.kind == "mined"]
     return Sources(
+        domains=sorted(domains),
         mined={row.domain: row.summary for row in mined},
         bases={row.kind: row.summary for row in rows if row.kind != "mined"},
-        outdated=any(row.created < last_import for row in mined),
+        outdated=any(row.created < (last_import or 0) for row in mined),
     )
 
 
@@ -72,6 +80,18 @@ def mined_domain(member: Member, domain: str) -> AbstractContextManager[MinedDom
     if not rows:
         raise InputError(f"The domain {domain!r} has not been mined.")
     return open_index(member.workspace.artefacts.fetch(rows[0].artefact) / _INDEX)
+
+
+def general_phrases(member: Member, mention: str) -> dict[str, list[str]]:
+    """Gives each folded word of a typed mention with the phrases that the uploaded triples have for it."""
+    with member.reading("adjudicator") as session:
+        keys = [row.artefact for row in source_rows(session, member.project_id) if row.kind == "general"]
+    if not keys:
+        return {}
+    folder, words = member.workspace.artefacts.fetch(keys[0]), keys_of(storable(mention))
+    index = folder / _GENERAL_INDEX
+    by_word = read_general_index(index, words) if index.exists() else _unindexed_general(folder).by_word
+    return {word: [phrase.text for phrase in by_word.get(word, ())] for word in words}
 
 
 def forget_mined(member: Member, domains: Iterable[str]) -> None:
@@ -107,11 +127,13 @@ def save_edit(member: Member, edit: Edit) -> None:
     with member.writing("adjudicator") as session:
         session.exec(delete(CurationRow).filter_by(**_about(member, edit)))
         session.add(CurationRow(**_about(member, edit), action=edit.action))
+    renew_suggestions(member)
 
 
 def undo_edit(member: Member, edit: Edit) -> None:
     with member.writing("adjudicator") as session:
         session.exec(delete(CurationRow).filter_by(**_about(member, edit)))
+    renew_suggestions(member)
 
 
 def source_rows(session: Session, project_id: int) -> list[KnowledgeSourceRow]:
@@ -124,14 +146,24 @@ def store_mined(member: Member, domain: str, mined: MinedDomain) -> None:
     _store(member, "mined", domain, summary, lambda folder: write_index(mined, folder / _INDEX))
 
 
-def store_base(member: Member, kind: Base, record: dict[str, Any], summary: str) -> None:
-    content = gzip.compress(json.dumps(record).encode(), compresslevel=3)
-    _store(member, kind, "", summary, lambda folder: (folder / _FILE).write_bytes(content))
+def store_base(member: Member, base: GeneralKnowledge | Affect, summary: str) -> None:
+    def write(folder: Path) -> None:
+        (folder / _FILE).write_bytes(gzip.compress(json.dumps(base.to_record()).encode(), compresslevel=3))
+        if isinstance(base, GeneralKnowledge):
+            write_general_index(base, folder / _GENERAL_INDEX)
+
+    _store(member, "general" if isinstance(base, GeneralKnowledge) else "affect", "", summary, write)
 
 
 def read_source(folder: Path) -> dict[str, Any]:
     """Of a knowledge base."""
     return cast(dict[str, Any], json.loads(gzip.decompress((folder / _FILE).read_bytes())))
+
+
+@lru_cache(maxsize=1)
+def _unindexed_general(folder: Path) -> GeneralKnowledge:
+    """Triples that were uploaded in format 1 have no index, and are read whole."""
+    return GeneralKnowledge.from_record(read_source(folder))
 
 
 def _store(member: Member, kind: str, domain: str, summary: str, write: Callable[[Path], object]) -> None:

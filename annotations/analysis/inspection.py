@@ -31,14 +31,15 @@ class Verdict:
 
 
 def document_titles(member: Member, run_id: int, name_part: str = "") -> dict[str, str]:
-    """The first MOST_LISTED documents whose names have that part, those that the run was tested on first."""
+    """The first MOST_LISTED documents whose names have that part, the run's dev documents first."""
     named = [col(DocumentRow.project_id) == member.project_id]
-    named += [col(DocumentRow.name).icontains(storable(name_part), autoescape=True)] * bool(name_part)
+    if name_part:
+        named.append(col(DocumentRow.name).icontains(storable(name_part), autoescape=True))
     scored = select(DocumentRow.name, RunDocumentRow.split).join(RunDocumentRow)
     scored = scored.where(RunDocumentRow.run_id == run_id, *named).order_by(col(DocumentRow.name)).limit(MOST_LISTED)
     titles: dict[str, str] = {}
     with member.reading("adjudicator") as session:
-        for wanted in (RunDocumentRow.split == "test", RunDocumentRow.split != "test"):
+        for wanted in (RunDocumentRow.split == "dev", RunDocumentRow.split != "dev"):
             if len(titles) < MOST_LISTED:
                 titles |= {name: f"{name} ({split})" for name, split in session.exec(scored.where(wanted))}
         for name in session.exec(select(DocumentRow.name).where(*named).order_by(DocumentRow.name).limit(MOST_LISTED)):
@@ -64,7 +65,7 @@ def document_with_gold(member: Member, name: str) -> tuple[int, Document]:
 
 def verdicts(member: Member, run_ids: Collection[int], document_id: int) -> dict[int, dict[Spans, Verdict]]:
     """What each run says about a document's pairs, as far as it has been asked."""
-    found: dict[int, dict[Spans, Verdict]] = {run_id: {} for run_id in run_ids}
+    by_run: dict[int, dict[Spans, Verdict]] = {run_id: {} for run_id in run_ids}
     ours = (
         RunRow.project_id == member.project_id,
         col(RunRow.id).in_(run_ids),
@@ -73,8 +74,8 @@ def verdicts(member: Member, run_ids: Collection[int], document_id: int) -> dict
     with member.reading("adjudicator") as session:
         for row in session.exec(select(PredictionRow).join(RunRow).where(*ours)):
             explanation = None if row.explanation is None else Explanation.from_record(row.explanation)
-            found[row.run_id][row.spans] = Verdict(row.label, row.probability, explanation)
-    return found
+            by_run[row.run_id][row.spans] = Verdict(row.label, row.probability, explanation)
+    return by_run
 
 
 def resolutions(member: Member, run_ids: Collection[int], document_id: int, text: str) -> dict[int, Resolved]:

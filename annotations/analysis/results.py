@@ -2,9 +2,10 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
@@ -13,37 +14,72 @@ from annotations.documents.stored import batches, read_chains
 from annotations.people.rights import Member
 from annotations.runs.finished import Run, run_row
 from annotations.storage.tables.documents import DocumentRow, ParseRow
-from annotations.storage.tables.runs import PredictionRow, RunDocumentRow
+from annotations.storage.tables.runs import PredictionRow, RunDocumentRow, RunRow
 from annotations.storage.workspace import Workspace
 from core.documents import Pair, Span
 from core.evaluation.analysis.results import Results, on_common_ground
 from core.evaluation.analysis.scored import Scored
 from core.formats.native import from_record
+from core.models.pairs.datasets import pair_split
 from core.text.parses import Parse
+
+EVERY_SPLIT = "all"
 
 
 def scored_splits(member: Member, run_id: int) -> dict[str, int]:
-    """The number of documents in each, test first."""
+    """Gives the number of documents in each, and in EVERY_SPLIT if the run was scored beyond dev and test.
+
+    Under the paper's split any document may have dev and test pairs, so each of the two counts them all.
+    """
     with member.reading("adjudicator") as session:
-        ours = RunDocumentRow.run_id == run_row(session, member, run_id).id
-        sizes = dict(
-            session.exec(select(RunDocumentRow.split, func.count()).where(ours).group_by(RunDocumentRow.split)).all()
-        )
-    return {split: sizes[split] for split in ("test", "dev", "train") if split in sizes}
+        run = run_row(session, member, run_id)
+        by_split = select(RunDocumentRow.split, func.count()).filter_by(run_id=run.id).group_by(RunDocumentRow.split)
+        sizes = dict(session.exec(by_split).all())
+    if sizes and _splits_pairs(run):
+        return dict.fromkeys(("dev", "test"), sum(sizes.values()))
+    return sizes | {EVERY_SPLIT: sum(sizes.values())} if "train" in sizes else sizes
 
 
-def results_of(member: Member, runs: list[Run], split: str, singletons: bool, most: int | None = None) -> list[Results]:
-    """On the documents that all the runs answered, or on a sample of `most` of them that is always the same.
+def shared_documents(member: Member, runs: Sequence[Run], split: str) -> dict[int, str]:
+    """Gives the id and name of each document of that split that all the runs were scored on."""
+    by_run = []
+    with member.reading("adjudicator") as session:
+        for row in [run_row(session, member, run.id) for run in runs]:
+            scored = (
+                select(DocumentRow.id, DocumentRow.name).join(RunDocumentRow).where(RunDocumentRow.run_id == row.id)
+            )
+            if split != EVERY_SPLIT and not _splits_pairs(row):
+                scored = scored.where(RunDocumentRow.split == split)
+            by_run.append(dict(session.exec(scored).all()))
+    return {key: name for key, name in by_run[0].items() if all(key in documents for documents in by_run)}
+
+
+def results_of(
+    member: Member,
+    runs: list[Run],
+    split: str,
+    singletons: bool,
+    most: int | None = None,
+    names: Container[str] | None = None,
+) -> list[Results]:
+    """On the documents that all the runs answered and that have these `names`, or on a fixed sample of `most`.
 
     Gold is what the first run was scored with, even if it has been adjudicated since.
     """
-    in_split = select(RunDocumentRow.document_id).filter_by(split=split)
+    shared = sorted(
+        key for key, name in shared_documents(member, runs, split).items() if names is None or name in names
+    )
+    chosen = random.Random(0).sample(shared, most) if most and most < len(shared) else shared
     with member.reading("adjudicator") as session:
         rows = [run_row(session, member, run.id) for run in runs]
-        shared = set.intersection(*(set(session.exec(in_split.filter_by(run_id=row.id))) for row in rows))
-    chosen = random.Random(0).sample(sorted(shared), most) if most and most < len(shared) else shared
-    states = tuple((row.id, row.created) for row in rows)
+    states = tuple(_RunState(row.id, row.scored, split if _splits_pairs(row) else None) for row in rows)
     return _results(member.workspace, states, tuple(sorted(chosen)), singletons)
+
+
+def thresholds_of(run: Run, domain: str) -> list[float]:
+    """Gives the probability from which a pair run says yes in that domain: one for each of its folds."""
+    models = run.metrics.get("models", ())
+    return [model["calibration"]["threshold"] for model in models if model["domain"] == domain] or run.thresholds
 
 
 def scored_document(member: Member, run_id: int, document_id: int, singletons: bool) -> Scored | None:
@@ -52,20 +88,38 @@ def scored_document(member: Member, run_id: int, document_id: int, singletons: b
         return next(_scored(session, run_id, singletons, [document_id]), None)
 
 
+class _RunState(NamedTuple):
+    """`scored` changes when a run is scored again, and when a deleted one's id is given out again."""
+
+    id: int
+    scored: float | None
+    pair_split: str | None
+
+
+def _splits_pairs(run: RunRow) -> bool:
+    return (run.config or {}).get("split") == "paper"
+
+
 @lru_cache(maxsize=8)
 def _results(
-    workspace: Workspace, runs: tuple[tuple[int, float], ...], document_ids: tuple[int, ...], singletons: bool
+    workspace: Workspace, runs: tuple[_RunState, ...], document_ids: tuple[int, ...], singletons: bool
 ) -> list[Results]:
-    """A finished run never changes. Its time is part of the key because SQLite gives out a deleted run's id again."""
+    results = []
     with workspace.reading() as session:
-        found = [
-            Results(
-                f"Run {key}",
-                tuple(own for ids in batches(document_ids) for own in _scored(session, key, singletons, ids)),
-            )
-            for key, _ in runs
-        ]
-    return on_common_ground(found)
+        for run in runs:
+            documents = [
+                scored for ids in batches(document_ids) for scored in _scored(session, run.id, singletons, ids)
+            ]
+            if run.pair_split:
+                documents = [kept for scored in documents if (kept := _own_pairs(scored, run.pair_split)).answers]
+            results.append(Results(f"Run {run.id}", tuple(documents)))
+    return on_common_ground(results)
+
+
+def _own_pairs(scored: Scored, split: str) -> Scored:
+    """The run has learnt from the document's other pairs, so its chains do not count either."""
+    answers = tuple(answer for answer in scored.answers if pair_split(scored.key, answer) == split)
+    return replace(scored, answers=answers, chains=None)
 
 
 def _scored(session: Session, run_id: int, singletons: bool, document_ids: Sequence[int]) -> Iterator[Scored]:
@@ -88,7 +142,7 @@ def _scored(session: Session, run_id: int, singletons: bool, document_ids: Seque
         query.join(DocumentRow).join(ParseRow).where(*ours).order_by(col(DocumentRow.id))
     ):
         document = from_record(record)
-        key, chains = (None if own is None else read_chains(own, document.text) for own in (row.gold, row.chains))
+        key, chains = (None if side is None else read_chains(side, document.text) for side in (row.gold, row.chains))
         yield Scored(
             replace(document, pairs=tuple(gold[row.document_id]), chains=key),
             tuple(answers[row.document_id]),

@@ -7,7 +7,16 @@ from sqlmodel import col
 
 from annotations.documents.stored import stored_documents, stored_parse
 from annotations.documents.uploads import staged
-from annotations.knowledge import Base, list_edits, read_source, source_rows, store_base, store_mined
+from annotations.knowledge import (
+    Base,
+    forget_mined,
+    list_edits,
+    list_sources,
+    read_source,
+    source_rows,
+    store_base,
+    store_mined,
+)
 from annotations.labelling.gold import gold_document
 from annotations.people.rights import Member
 from annotations.storage.tables.documents import DocumentRow
@@ -29,6 +38,7 @@ def mine_project(claim: Claim) -> str:
     mined = _mine(claim, None)
     for domain, counts in mined.items():
         store_mined(claim.member, domain, counts)
+    forget_mined(claim.member, list_sources(claim.member).mined.keys() - mined.keys())
     if not mined:
         return "Nothing to mine: every document is in dev or test, and those are never mined."
     return f"Mined {sum(len(counts.documents) for counts in mined.values()):,} documents. Dev and test were left out."
@@ -39,7 +49,7 @@ def read_knowledge_base(claim: Claim, upload: str, base: Base, min_confidence: f
     paths, _ = staged(claim.member, upload)
     knowledge = read_general(paths[0], min_confidence) if base == "general" else read_affect(paths[0])
     claim.report("Storing it")
-    store_base(claim.member, base, knowledge.to_record(), f"{paths[0].name}: {knowledge.summary}")
+    store_base(claim.member, knowledge, f"{paths[0].name}: {knowledge.summary}")
     return knowledge.summary
 
 

@@ -1,5 +1,6 @@
 """A user's changes to the knowledge of a word."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
@@ -11,6 +12,7 @@ from core.text.words import fold, keys_of
 Action = Literal["pin", "block", "add", "kind"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 _LONGEST_PHRASE = 8
+_ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,16 @@ class Edit:
             raise InputError(f"Knowledge is kept word by word, and {self.word!r} is not one word. Choose one.")
         if not keys_of(self.phrase) or len(self.phrase.split()) > _LONGEST_PHRASE:
             raise InputError(f"{self.phrase!r} cannot be a phrase. Give 1 to {_LONGEST_PHRASE} words.")
+
+
+def typed_edit(domain: str, word: str, phrase: str, action: Action) -> Edit:
+    """Takes a form's fields, where people write "a clock" for the phrase "clock"."""
+    if not word.strip() or not phrase.strip():
+        raise InputError("Type a word and a phrase first.")
+    word, phrase = (_ARTICLE.sub("", " ".join(typed.split())) for typed in (word, phrase))
+    if keys_of(word) == keys_of(phrase):
+        raise InputError("The word and the phrase are the same. Link the word to something else.")
+    return Edit(domain, word, phrase, action)
 
 
 class Selection(NamedTuple):

@@ -51,7 +51,7 @@ class GeneralKnowledge:
         A common word is in thousands, so the best are kept: from entities that are the word, then that it heads, then
         that contain it; within each, what the word is a kind of comes first, and then the more trusted triple.
         """
-        found: defaultdict[str, dict[GeneralPhrase, tuple[int, bool, int]]] = defaultdict(dict)
+        ranked: defaultdict[str, dict[GeneralPhrase, tuple[int, bool, int]]] = defaultdict(dict)
         for trust, (subject, relation, other) in enumerate(self.triples):
             name = relation_key(relation)
             if name.startswith("not") or name in ("antonym", "distinctfrom"):
@@ -61,10 +61,10 @@ class GeneralKnowledge:
                 if len(phrase.text.split()) <= _LONGEST_PHRASE:
                     for key, closeness in _closeness(entity).items():
                         rank = (closeness, not is_kind, trust)
-                        found[key][phrase] = min(rank, found[key].get(phrase, rank))
+                        ranked[key][phrase] = min(rank, ranked[key].get(phrase, rank))
         return {
             key: heapq.nsmallest(PHRASES_PER_WORD, (p for p in ranks if fold(p.text) != key), key=ranks.__getitem__)
-            for key, ranks in found.items()
+            for key, ranks in ranked.items()
         }
 
     def to_record(self) -> dict[str, Any]:

@@ -1,14 +1,15 @@
-"""A mined domain as a file in which one word can be looked up without loading the rest."""
+"""A mined domain, or general knowledge, as a file in which one word can be looked up without loading the rest."""
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from copy import copy
 from heapq import nlargest
 from pathlib import Path
 from typing import Any
 
+from core.knowledge.general import GeneralKnowledge, GeneralPhrase
 from core.knowledge.kinds import Clue
 from core.knowledge.mining import Example, MinedDomain, Sentence
 from core.knowledge.ranking import RankedPhrase
@@ -27,13 +28,35 @@ _BY_WORD = ("passing", "_postings", "_spelling", "_containing", "_idf", "_kinds"
 
 
 def write_index(mined: MinedDomain, path: Path) -> None:
-    common = [key for key, found in mined._postings.items() if len(found) > COMMON_SENTENCES and " " not in key]
+    common = [key for key, sentences in mined._postings.items() if len(sentences) > COMMON_SENTENCES and " " not in key]
     tables = {name: enumerate(getattr(mined, name)) for name in _BY_NUMBER} | {
         **{name: getattr(mined, name).items() for name in _BY_WORD},
         "nouns": mined.usage.nouns.items(),
         "ranked": ((key, _most_frequent(mined.rank_word(key))) for key in common),
         "about": {"stamp": stamp(_FORMAT), "frequent": mined.frequent_words(_FREQUENT_WORDS)}.items(),
     }
+    _write(tables, path)
+
+
+def write_general_index(general: GeneralKnowledge, path: Path) -> None:
+    _write({"phrases": general.by_word.items()}, path)
+
+
+@contextmanager
+def open_index(path: Path) -> Iterator[MinedDomain]:
+    """It answers `mention_words`, `rank`, `examples` and `frequent_words`."""
+    with _reading(path) as connection:
+        yield _IndexedDomain(connection)
+
+
+def read_general_index(path: Path, keys: Iterable[str]) -> dict[str, list[GeneralPhrase]]:
+    """Gives `GeneralKnowledge.by_word` for these folded words."""
+    with _reading(path) as connection:
+        phrases = _Table(connection, "phrases", missing=[])
+        return {key: list(map(GeneralPhrase._make, phrases[key])) for key in keys}
+
+
+def _write(tables: Mapping[str, Iterable[tuple[Any, Any]]], path: Path) -> None:
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("PRAGMA journal_mode = OFF")
         for name, entries in tables.items():
@@ -41,11 +64,8 @@ def write_index(mined: MinedDomain, path: Path) -> None:
             connection.executemany(f"INSERT INTO {name} VALUES (?, ?)", ((k, json.dumps(v)) for k, v in entries))
 
 
-@contextmanager
-def open_index(path: Path) -> Iterator[MinedDomain]:
-    """It answers `mention_words`, `rank`, `examples` and `frequent_words`."""
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
-        yield _IndexedDomain(connection)
+def _reading(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True))
 
 
 def _most_frequent(rows: list[RankedPhrase]) -> list[RankedPhrase]:

@@ -163,7 +163,7 @@ class MinedDomain:
     @cached_property
     def _idf(self) -> dict[str, float]:
         document_of = [sentence.document for sentence in self.sentences].__getitem__
-        holding = {key: len(set(map(document_of, found))) + self.passing[key] for key, found in self._postings.items()}
+        holding = {key: len(set(map(document_of, held))) + self.passing[key] for key, held in self._postings.items()}
         return {self._spelling[key]: math.log(len(self.documents) / count) for key, count in holding.items()}
 
     @cached_property

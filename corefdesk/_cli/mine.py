@@ -61,7 +61,7 @@ def mine(
     kept, dropped = cutoff.split(mined.rank(word))
     words = mined.mention_words(word)
     if not words:
-        common = ", ".join(found for found, _ in mined.frequent_words(8)) or "none"
+        common = ", ".join(noun for noun, _ in mined.frequent_words(8)) or "none"
         say(f"No sentence has {word!r} as a noun, name, verb or adjective. The commonest nouns: {common}.")
     if as_json:
         rows = {"kept": [row._asdict() for row in kept], "dropped": [row._asdict() for row in dropped]}

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from annotations import knowledge
 from annotations.analysis import what_if
 from annotations.analysis.inspection import document_with_gold
-from annotations.analysis.results import results_of, scored_splits
+from annotations.analysis.results import results_of, scored_splits, thresholds_of
 from annotations.analysis.saved_slices import delete_slice, save_slice, saved_slices
 from annotations.documents.exports import Contents, export_project
 from annotations.documents.imports import start_run_import
@@ -16,8 +17,13 @@ from core.errors import InputError
 from core.evaluation.analysis.summary import to_record
 from core.formats import native
 from core.formats.reading import read_documents
+from core.knowledge.curation import Edit, typed_edit
+from core.knowledge.general import GeneralKnowledge, Triple
+from core.knowledge.ranking import Cutoff
+from core.knowledge.standing import standings
 from core.models.pairs.config import PairConfig
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked, words
+from tests.core.models.samples import reviews
 from tests.projects import add_documents, finish_jobs, new_project, open_workspace, upload_of, with_pairs
 
 LAMP = with_pairs("lamp", "The lamp came. It works.", ("The lamp", "It", 0))
@@ -33,14 +39,14 @@ def test_an_imported_run_keeps_its_chains_for_analysis_and_export(workspace, tmp
     admin = new_project(workspace, [replace(THREAD_KEY, split="test")])
     run = imported(admin, THREAD_RESPONSE)
     assert scored_splits(admin, run.id) == {"test": len(results_of(admin, [run], "test", True)[0].documents)}
-    found = to_record(*results_of(admin, [run], "test", singletons=True))
-    assert found["slices"]["all"] == {"gold": 10, "predicted": 11, "correct": 8, "linked": 6}
+    record = to_record(*results_of(admin, [run], "test", singletons=True))
+    assert record["slices"]["all"] == {"gold": 10, "predicted": 11, "correct": 8, "linked": 6}
     export_project(admin, tmp_path / "run.jsonl", None, Contents(run=run.id))
     assert next(read_documents(tmp_path / "run.jsonl")).chains == THREAD_RESPONSE.chains
 
     delete_run(admin, run.id)
-    found = to_record(*results_of(admin, [imported(admin, THREAD_KEY)], "test", singletons=True))
-    assert found["slices"]["all"]["linked"] == 10
+    record = to_record(*results_of(admin, [imported(admin, THREAD_KEY)], "test", singletons=True))
+    assert record["slices"]["all"]["linked"] == 10
 
 
 def test_a_label_that_is_sent_back_stays_gold_and_needs_a_decision_until_one_is_made(workspace):
@@ -95,8 +101,8 @@ def asked(admin, question):
 
 def test_a_pair_runs_chains_come_from_proposed_mentions_and_not_from_gold(with_rules):
     admin, run = with_rules
-    (found,) = results_of(admin, [run], "test", singletons=False)
-    assert [words(mention) for mention in found.mentions if mention.is_predicted] == [["a kettle"], ["It"]]
+    (results,) = results_of(admin, [run], "test", singletons=False)
+    assert [words(mention) for mention in results.mentions if mention.is_predicted] == [["a kettle"], ["It"]]
 
 
 def test_the_measured_effect_of_a_phrase_is_what_switching_it_off_does(with_rules):
@@ -125,3 +131,30 @@ def test_a_thread_is_typed_one_post_a_line():
         (None, "no speaker https://example.com"),
     ]
     assert what_if.typed_document(what_if.as_typed(THREAD_KEY), None, True).turns == THREAD_KEY.turns
+
+
+def test_under_the_papers_split_only_the_runs_own_pairs_are_analysed(tmp_path):
+    admin = new_project(open_workspace(tmp_path), reviews())
+    start_training(admin, ["kettle", "lamp"], [PairConfig(variant="review-cr", split="paper")])
+    assert finish_jobs(admin, "train").state == "done"
+    (run,) = list_runs(admin)
+    for split in ("dev", "test"):
+        (results,) = results_of(admin, [run], split, singletons=False)
+        assert (len(results.pairs), results.with_chains) == (run.metrics[split]["pooled"]["pairs"], [])
+    assert thresholds_of(run, "lamp") == [run.metrics["threshold"]]
+
+
+def test_a_look_up_has_the_uploaded_triples_and_follows_edits(workspace):
+    admin = new_project(workspace, [LAMP])
+    triples = (Triple("lamp", "UsedFor", "light a room"), Triple("lamp", "AtLocation", "desk"))
+    knowledge.store_base(admin, GeneralKnowledge(triples), "Two triples")
+    knowledge.save_edit(admin, Edit("general", "lamp", "desk", "block"))
+    knowledge.save_edit(admin, typed_edit("general", " Lamps", "a  light", "kind"))
+    general = knowledge.general_phrases(admin, "the Lamps")
+    phrases = standings([], general, "the Lamps", "general", Cutoff(), knowledge.list_edits(admin))
+    assert [(phrase.text, phrase.is_kept, phrase.marks) for phrase in phrases] == [
+        ("light", True, ["kind of", "added"]),
+        ("light a room", True, []),
+        ("desk", False, ["blocked"]),
+    ]
+    assert knowledge.edited_knowledge(admin).stated_kinds(None) == {"lamp": ["light"]}

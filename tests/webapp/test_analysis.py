@@ -1,19 +1,22 @@
 """A researcher reads a run's errors, compares it with another system's, asks what if, and takes the report along."""
 
+import re
 import zipfile
 from dataclasses import replace
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
 
 from annotations.documents.imports import start_run_import
+from annotations.knowledge import list_edits
 from annotations.runs.finished import list_runs
 from annotations.runs.training_requests import start_training
 from core.formats.native import to_record
 from core.models.pairs.config import PairConfig
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked
 from tests.projects import new_project, upload_of, with_pairs
-from tests.webapp.driving import choose, go, press, rows, sees, settle, slice_row, wait_until
+from tests.webapp.driving import choose, go, press, rows, sees, settle, type_in, view, wait_until
 
 MARKUP = "<b>5$</b> *x* :smile:"
 # Gold says no, and any resolver is sure that it is yes.
@@ -33,12 +36,7 @@ def project(app):
     wait_until(lambda: list_runs(admin))
     start_run_import(admin, [upload_of("run.jsonl", [to_record(THREAD_RESPONSE)])], "Other")
     wait_until(lambda: len(list_runs(admin)) == 2)
-
-
-def view(page, title):
-    sees(page, title)
-    page.get_by_test_id("stMain").get_by_text(title, exact=True).first.click()
-    settle(page)
+    return admin
 
 
 def cell(page, row, column):
@@ -63,23 +61,22 @@ def test_cells_and_bars_open_examples_that_have_links_of_their_own(app, visit):
     costliest = rows(page, "Type of error")[0][0]
     page.locator(".barlayer .point path").first.click(force=True)
     expect(page.get_by_role("dialog")).to_contain_text(costliest)
-    page.goto(f"{app.url}/{address}")
+    page.goto(urljoin(app.url, address))
     expect(page.locator("mark.cd-focus")).to_have_text(["#fail", "#fail"])
 
-    go(page, "Errors")
-    view(page, "Mentions")
+    page.goto(f"{app.url}/errors?run=1&view=mentions")
     choose(page, "Only within", "Objects")
     page.keyboard.press("Escape")
-    page.get_by_role("button", name="Save").first.click()
+    page.get_by_role("button", name="Save this combination").click()
     page.get_by_label("Name of the slice").fill(MARKUP)
     press(page, "Save the slice")
     page.keyboard.press("Escape")
-    view(page, "Saved")
+    choose(page, "Slices by", "Saved slices")
     sees(page, f"Examples: {MARKUP}")
-    assert slice_row(page, "saved-0")[:3] == [MARKUP, "3", "3"]
+    assert rows(page, "Recall")[0][:3] == [MARKUP, "3", "3"]
 
-    go(page, "Compare")
-    assert rows(page, "Second less first")[-1][:2] == ["CoNLL", "1"]
+    page.goto(f"{app.url}/compare?runs=1&runs=2")
+    assert rows(page, "Difference")[-1][:2] == ["CoNLL", "1"]
     cell(page, "All mentions", 2).get_by_role("button").click()
     expect(page.get_by_role("dialog")).to_contain_text("first run:")
 
@@ -124,3 +121,38 @@ def test_what_if_follows_a_switched_phrase_and_an_edited_text(app, visit):
     page.get_by_label("Text", exact=True).fill("🔋 I got a Kestrel. The big kettle leaks.")
     page.get_by_role("button", name="Ask", exact=True).click()
     expect(page.locator(".cd-question")).to_have_text("Does The big kettle refer to a Kestrel?")
+
+
+@pytest.mark.usefixtures("project")
+def test_the_address_holds_the_slice_and_the_pair_and_an_unknown_one_says_so(app, visit):
+    page = visit(f"{app.url}/errors?run=1")
+    expect(page.locator(".cd-forest [data-slice=all]")).to_be_visible()
+    expect(page.locator(".cd-forest [data-slice=pronoun_2nd]:has-text('0 pairs')")).to_have_count(0)
+    page.locator(".cd-forest [data-slice=not_pronoun] button").dblclick()
+    sees(page, "Examples: Other anaphors")
+    sees(page, "(threshold 0.500)")
+    settle(page)
+    page.get_by_test_id("stMain").get_by_role("link", name="Inspect").first.click()
+    expect(page.locator(".cd-question")).to_have_text("Does The lamp refer to The lamp?")
+    page.go_back()
+    sees(page, "Examples: Other anaphors")
+    page.reload()
+    sees(page, "Examples: Other anaphors")
+    for wrong in ("errors?run=99", "errors?run=1&slice=no", "inspect?run=1&document=lamp&pair=1-2-3-4"):
+        page.goto(f"{app.url}/{wrong}")
+        sees(page, "which is not here")
+
+
+def test_a_kind_can_be_added_before_mining_and_a_double_click_blocks_one_phrase(app, visit, project):
+    page = visit(f"{app.url}/knowledge")
+    type_in(page, "Word", "Moonbeam")
+    type_in(page, "Phrase", "a clock")
+    press(page, "Add")
+    sees(page, "clock (kind of, added)")
+    press(page, "Mine")
+    expect(page.get_by_role("button", name="Mine again")).to_be_visible()
+    type_in(page, "Mention", "Kestrel")
+    sees(page, "kettle (kind of)")
+    page.get_by_role("button", name="Block").locator("visible=true").dblclick()
+    sees(page, re.compile(r"kettle \(kind of, blocked\)"))
+    assert [(edit.phrase, edit.action) for edit in list_edits(project)] == [("clock", "kind"), ("kettle", "block")]

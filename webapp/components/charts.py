@@ -1,6 +1,6 @@
 """Charts. Plotly reads some HTML in its labels, so users' text is escaped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from itertools import cycle
 from typing import Any
@@ -23,25 +23,24 @@ def show(figure: go.Figure, key: str, height: int = 260, legend: bool = False) -
     st.plotly_chart(figure, key=key, config=_CONFIG)
 
 
-def show_clickable(figure: go.Figure, key: str) -> tuple[int, int] | None:
-    """The trace and the point that were just clicked. The chart is then replaced, so that it keeps no selection."""
+def show_clickable(figure: go.Figure, key: str, on_click: Callable[[int, int], None], height: int = 320) -> None:
+    """Calls `on_click` with a trace and a point. The chart is then replaced, so that it keeps no selection."""
     clicks = st.session_state.setdefault(f"{key}-clicks", 0)
 
     def clicked() -> None:
         if points := st.session_state[f"{key}-{clicks}"]["selection"]["points"]:
-            st.session_state[f"{key}-point"] = points[0]["curve_number"], points[0]["point_index"]
+            on_click(points[0]["curve_number"], points[0]["point_index"])
             st.session_state[f"{key}-clicks"] += 1
 
-    figure.update_layout(height=320, margin=_MARGIN, legend_orientation="h", legend_y=1.12)
+    figure.update_layout(height=height, margin=_MARGIN, legend_orientation="h", legend_y=1.0, legend_yanchor="bottom")
     st.plotly_chart(figure, key=f"{key}-{clicks}", config=_CONFIG, on_select=clicked, selection_mode="points")
-    return st.session_state.pop(f"{key}-point", None)
 
 
 def show_learning_curves(points: Sequence[Mapping[str, Any]], across: str) -> None:
     """Loss and dev F1 against the points' "step" or "epoch". Plotly would go blank each time that they grow."""
     for column, (name, title) in zip(st.columns(2), {"loss": "Training loss", "dev_f1": "Dev F1"}.items(), strict=True):
-        own = [point for point in points if point.get(name) is not None]
-        values = {across: [point[across] for point in own], name: [point[name] for point in own]}
+        drawn = [point for point in points if point.get(name) is not None]
+        values = {across: [point[across] for point in drawn], name: [point[name] for point in drawn]}
         encoding = {
             "x": {"field": across, "type": "quantitative", "axis": {"tickMinStep": 1}},
             "y": {"field": name, "type": "quantitative", "title": None},
@@ -101,14 +100,14 @@ def calibration(runs: Mapping[str, Sequence[Bin]]) -> go.Figure:
     )
     for (name, bins), colour in zip(runs.items(), cycle(_RUN_COLOURS)):
         figure.add_scatter(
-            x=[own.probability for own in bins],
-            y=[own.share.value for own in bins],
-            error_y=_whiskers([own.share for own in bins]),
+            x=[band.probability for band in bins],
+            y=[band.share.value for band in bins],
+            error_y=_whiskers([band.share for band in bins]),
             name=escape(name),
             mode="lines+markers",
             line_color=colour,
             marker_size=9,
-            hovertext=[f"{own.title}: {own.share} yes, n {len(own.share.examples):,}" for own in bins],
+            hovertext=[f"{band.title}: {band.share} yes, of {len(band.share.examples):,} pairs" for band in bins],
             hoverinfo="text",
         )
     figure.update_xaxes(title_text="Mean probability", **_UNIT_AXIS)

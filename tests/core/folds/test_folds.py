@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -8,12 +9,14 @@ from hypothesis import strategies as st
 from core.documents import Document
 from core.errors import CancelledError, InputError
 from core.evaluation.metrics.chain_scoring import score_documents
+from core.models.chains.config import ChainConfig
+from core.models.encoder import Encoder
 from core.models.folds.knowledge import FoldKnowledge, outside_folds
 from core.models.folds.plans import FoldPlan, deal_folds
 from core.models.folds.training import cross_validate
 from core.models.pairs.config import PairConfig
 from core.text.parsing import parse_documents
-from tests.core.models.samples import reviews
+from tests.core.models.samples import reviews, write_small_encoder
 
 TREES = PairConfig(variant="review-cr", device="cpu")
 
@@ -21,6 +24,11 @@ TREES = PairConfig(variant="review-cr", device="cpu")
 @pytest.fixture(scope="module")
 def corpus():
     return reviews(), list(parse_documents(reviews()))
+
+
+@pytest.fixture(scope="module")
+def small_encoder(tmp_path_factory):
+    return write_small_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -80,3 +88,13 @@ def test_out_of_fold_answers_form_one_run_that_resumes(corpus, tmp_path):
     assert not list(tmp_path.rglob("*.safetensors"))
     with pytest.raises(InputError, match="other settings"):
         run(config=replace(TREES, seed=7))
+
+
+@pytest.mark.parametrize("kind", [partial(PairConfig, variant="paper"), ChainConfig], ids=["pairs", "chains"])
+def test_a_frozen_encoder_reads_each_document_once_for_all_folds(kind, corpus, small_encoder, tmp_path, monkeypatch):
+    read, pad = Counter(), Encoder._padded
+    monkeypatch.setattr(Encoder, "_padded", lambda self, ids: read.update(map(tuple, ids)) or pad(self, ids))
+    config = kind(encoder=small_encoder, frozen_epochs=1, epochs=0, width=16, device="cpu")
+    manifest, _ = cross_validate(*corpus, config, FoldPlan(3), tmp_path)
+    assert len(manifest["metrics"]["test"]["documents"]) == 20
+    assert [times for ids, times in read.items() if len(ids) > 20] == [1] * 20

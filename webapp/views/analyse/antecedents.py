@@ -6,7 +6,9 @@ import streamlit as st
 
 from core.documents import Document, Span
 from core.predictions import MentionChoice, Resolved
+from webapp.components import address
 from webapp.components.text import bar, heading, quiet, shortened, table
+from webapp.views.analyse.examples import spans_address
 
 _Chains = Sequence[Sequence[Span]]
 
@@ -22,7 +24,9 @@ def choose_mention(
     titles = {span: f"{n}. {shortened(span.of(document.text), 60)}" for n, span in enumerate(spans, 1)}
     anaphors = sorted(span for chain in chains for span in sorted(chain)[1:])
     first = next(span for span in (*start, *anaphors, *spans) if span in titles)
-    return st.selectbox("Mention", spans, spans.index(first), titles.__getitem__)
+    options = {spans_address([span]): title for span, title in titles.items()}
+    chosen = address.choose("Mention", "mention", options, spans_address([first]))
+    return spans[list(options).index(chosen)]
 
 
 def show_antecedents(document: Document, mention: Span, answers: Mapping[str, Resolved], gold: _Chains | None) -> None:
@@ -30,9 +34,9 @@ def show_antecedents(document: Document, mention: Span, answers: Mapping[str, Re
     for column, (title, resolved) in zip(st.columns(len(answers), gap="large"), answers.items(), strict=True):
         with column:
             heading(f"Antecedents in {title.lower()}")
-            choice = next((own for own in resolved.choices if own.span == mention), None)
+            choice = next((choice for choice in resolved.choices if choice.span == mention), None)
             if choice is None:
-                quiet("This span was pruned as no likely mention, so it was given no antecedent.")
+                quiet("The run did not take these words for a mention, so it gave them no antecedent.")
             else:
                 _show_choice(document, choice, None if gold is None else entity)
 
@@ -41,7 +45,7 @@ def _show_choice(document: Document, choice: MentionChoice, entity: set[Span] | 
     def verdict(is_right: bool) -> str:
         return "" if entity is None else "✓" if is_right else "✗"
 
-    rest = max(0.0, 1 - sum(own.probability for own in choice.antecedents))
+    rest = max(0.0, 1 - sum(option.probability for option in choice.antecedents))
     options = [(0.0, "(no antecedent)", "", rest, verdict(min(entity or (), default=choice.span) == choice.span))]
     for span, score, probability in choice.antecedents:
         before = document.text[max(0, span.start - 30) : span.start]

@@ -6,35 +6,40 @@ import streamlit as st
 
 from annotations.analysis.saved_slices import saved_slices
 from annotations.people.rights import Member
-from annotations.runs.finished import list_runs
 from core.evaluation.analysis.comparison import score_table
 from core.evaluation.analysis.summary import changes, table_5
-from webapp.components.figures import show_table
-from webapp.components.text import notice, quiet
+from webapp.components import address
+from webapp.components.runs import scored_runs, show_staleness
+from webapp.components.text import counted, notice, quiet
 from webapp.navigation import empty_state
+from webapp.views.analyse.drilling import show_table
 from webapp.views.analyse.examples import Source
 from webapp.views.analyse.report import export_analysis
-from webapp.views.analyse.sources import chain_origin, choose_sources, has_chains
+from webapp.views.analyse.sources import OF_THE_RESULTS, OF_THE_RUN, chain_origin, choose_sources, has_chains
 from webapp.views.analyse.thresholds import show_thresholds
 
 
 def render(member: Member) -> None:
-    runs = {run.id: run for run in list_runs(member)}
+    runs = {run.id: run for run in scored_runs(member)}
     if len(runs) < 2:
         empty_state("Comparing takes two runs. Train a model, or import another system's predictions.", go_to="Train")
         return
-    first, second = st.columns([3, 2])
-    chosen = first.multiselect("Runs", runs, sorted(runs)[-2:], lambda key: runs[key].title)
+    if address.get("runs") is None and address.get("view") is None:
+        address.put(runs=sorted(runs)[-2:], view="changes")
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        chosen = address.choose_many("Runs", "runs", {key: run.title for key, run in runs.items()}, OF_THE_RUN)
     if len(chosen) < 2:
+        address.put(view=address.get("view") or "changes")
         notice("Choose two or more runs. The first is the baseline.")
         return
-    with second:
-        sources = choose_sources(member, [runs[key] for key in chosen])
-    if not sources:
+    for key in chosen:
+        show_staleness(member, runs[key])
+    if not (sources := choose_sources(member, [runs[key] for key in chosen], controls)):
         return
     quiet(
-        f"On the {len(sources[0].results.documents):,} documents that these runs share, against the gold that run "
-        f"{chosen[0]} was scored with. Click a figure for its examples."
+        f"These runs share {counted(len(sources[0].results.documents), 'document')}, and are judged on the gold that "
+        f"run {chosen[0]} was scored with. Click a figure for its examples."
     )
     views = {
         "Changes": _changes,
@@ -42,7 +47,7 @@ def render(member: Member) -> None:
         "Threshold": show_thresholds,
         "Export": export_analysis,
     }
-    views[st.segmented_control("View", views, default="Changes", required=True, label_visibility="collapsed")](sources)
+    views[address.view(views, resets=OF_THE_RESULTS)](sources)
 
 
 def _changes(sources: Sequence[Source]) -> None:

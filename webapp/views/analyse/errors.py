@@ -10,25 +10,34 @@ from core.evaluation.analysis.chain_errors import error_table
 from core.evaluation.analysis.comparison import score_table
 from core.evaluation.analysis.summary import table_5
 from core.evaluation.analysis.thresholds import confident_errors, with_probability
-from webapp.components import charts
-from webapp.components.figures import show_chart, show_table
-from webapp.components.runs import choose_run
-from webapp.components.text import action, notice, quiet
+from webapp.components import address, charts
+from webapp.components.address_slider import address_slider
+from webapp.components.buttons import button
+from webapp.components.runs import show_staleness
+from webapp.components.text import notice, quiet
 from webapp.navigation import link
+from webapp.views.analyse.drilling import show_chart, show_table
 from webapp.views.analyse.examples import Source, referral, show_examples
 from webapp.views.analyse.report import export_analysis
 from webapp.views.analyse.slices import show_slices
-from webapp.views.analyse.sources import choose_sources, has_chains
+from webapp.views.analyse.sources import (
+    OF_THE_RESULTS,
+    OF_THE_RUN,
+    chain_origin,
+    choose_scored_run,
+    choose_sources,
+    has_chains,
+)
 from webapp.views.analyse.thresholds import show_thresholds
 
 
 def render(member: Member) -> None:
-    first, second = st.columns([3, 2])
-    with first:
-        run = choose_run(member)
-    with second:
-        sources = choose_sources(member, [run]) if run else []
-    if not sources:
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    run = choose_scored_run(member, controls, ("view", *OF_THE_RUN))
+    if run is None:
+        return
+    show_staleness(member, run)
+    if not (sources := choose_sources(member, [run], controls)):
         return
     views = {
         "Pairs": _pairs,
@@ -38,8 +47,9 @@ def render(member: Member) -> None:
         "Doubtful gold": _doubts,
         "Export": lambda source: export_analysis([source]),
     }
-    start = "Chains" if sources[0].run.finds_chains else "Pairs"
-    views[st.segmented_control("View", views, default=start, required=True, label_visibility="collapsed")](sources[0])
+    results = sources[0].results
+    start = "Mentions" if results.with_chains and (run.finds_chains or not results.pairs) else "Pairs"
+    views[address.view(views, default=start, resets=OF_THE_RESULTS)](sources[0])
 
 
 def _pairs(source: Source) -> None:
@@ -50,8 +60,13 @@ def _pairs(source: Source) -> None:
 
 
 def _mentions(source: Source) -> None:
-    if has_chains([source]):
+    if not source.results.with_chains:
+        has_chains([source])
+    elif source.results.mentions:
         show_slices(source, source.results.mentions, of_pairs=False)
+        quiet(chain_origin([source.run]))
+    else:
+        notice("Neither gold nor the run has a chain in these documents.")
 
 
 def _chains(source: Source) -> None:
@@ -80,14 +95,17 @@ def _doubts(source: Source) -> None:
         "Where a run is sure and gold says otherwise, gold may be wrong. A label that is sent back stays gold until "
         "someone decides. Checking only a run's errors on test can only raise its score, so say so when you report it."
     )
-    doubts = confident_errors(source.results, st.slider("The run is at least this sure", 0.5, 1.0, 0.9, 0.01))
+    if not source.run.metrics.get("folds"):
+        quiet("To check the training documents too, cross-validate on the Train page and open that run here.")
+    sure = address_slider("The run is at least this sure", "sure", (0.5, 1.0), 0.9, step=0.01)
+    doubts = confident_errors(source.results, sure)
     if not doubts:
         notice("The run never disagrees with gold that confidently.", "success")
         return
     handled = looked_after(source.member, source.run.created)
-    new = [own for own in map(partial(referral, source.run), doubts) if (own.document, own.spans) not in handled]
+    new = [one for one in map(partial(referral, source.run), doubts) if (one.document, one.spans) not in handled]
     with st.container(horizontal=True, vertical_alignment="center"):
-        done = action(partial(refer, source.member, new), "They are waiting on the Adjudicate page.")
-        st.button(f"Send {len(new):,} to adjudication", type="primary", on_click=done, disabled=not new)
+        send, done = partial(refer, source.member, new), "They are waiting on the Adjudicate page."
+        button(f"Send {len(new):,} to adjudication", send, f"doubts-{sure}", done, type="primary", disabled=not new)
         link("Adjudicate")
-    show_examples([source], doubts, "doubts")
+    show_examples([source], doubts)

@@ -6,15 +6,23 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from annotations.analysis.results import thresholds_of
 from annotations.labelling.referrals import Referral, State, looked_after, refer
 from annotations.people.rights import Member
 from annotations.runs.finished import Run
 from core.documents import Span
 from core.evaluation.analysis.results import Example, Results
+from webapp.components import address
+from webapp.components.buttons import button
 from webapp.components.documents import chains_html, document_html, pair_marks
-from webapp.components.text import Html, action, heading, notice, quiet, show_outcome
+from webapp.components.text import Html, heading, notice, quiet
 from webapp.navigation import link
 
+# In the address: the figure whose examples are open, and the outcome and page that the page's own list shows.
+OPENED = "examples"
+LISTED = ("show", "page")
+
+_IN_DIALOG = ("examples-show", "examples-page")
 _PER_PAGE = 10
 _CONTEXT_CHARACTERS = 120
 _REFERRAL_LABELS = {None: "Send to adjudication", "waiting": "Sent to adjudication", "decided": "Decided since the run"}
@@ -39,9 +47,20 @@ def addressed_spans(name: str) -> list[Span]:
     return list(map(Span, offsets[::2], offsets[1::2]))
 
 
-def caption(example: Example) -> str:
-    sure = "" if example.probability is None else f", probability {example.probability:.2f}"
-    return f"{example.scored.key.id}: {example.note or example.outcome + sure}"
+def probability_in_words(run: Run, domain: str, probability: float) -> str:
+    """Puts the threshold beside it, without which 0.4 could mean yes or no."""
+    if not (thresholds := thresholds_of(run, domain)):
+        return f"{probability:.3f}" + (" (its chains decide)" if run.finds_chains else "")
+    low, high = f"{min(thresholds):.3f}", f"{max(thresholds):.3f}"
+    return f"{probability:.3f} (threshold {low if low == high else f'{low} to {high}, by fold'})"
+
+
+def caption(run: Run, example: Example) -> str:
+    document = example.scored.key
+    if example.note or example.probability is None:
+        return f"{document.id}: {example.note or example.outcome}"
+    probability = probability_in_words(run, document.domain_name, example.probability)
+    return f"{document.id}: {example.outcome}, probability {probability}"
 
 
 def example_html(example: Example) -> Html:
@@ -66,35 +85,42 @@ def referral(run: Run, example: Example) -> Referral:
     return Referral(example.scored.key.id, (example.spans[0], example.spans[1]), reason)
 
 
-@st.dialog("Examples", width="large")
+@st.dialog("Examples", width="large", on_dismiss=lambda: address.put(**dict.fromkeys((OPENED, *_IN_DIALOG))))
 def open_examples(sources: Sequence[Source], title: str, examples: Sequence[Example]) -> None:
     heading(title)
-    show_outcome()
-    _list(sources, examples, f"dialog-{title}")
+    _list(sources, examples, _IN_DIALOG, None)
 
 
 @st.fragment
-def show_examples(sources: Sequence[Source], examples: Sequence[Example], key: str) -> None:
-    show_outcome()
-    _list(sources, examples, key)
+def show_examples(sources: Sequence[Source], examples: Sequence[Example], height: int | None = None) -> None:
+    _list(sources, examples, LISTED, height)
 
 
-def _list(sources: Sequence[Source], examples: Sequence[Example], key: str) -> None:
+def _list(sources: Sequence[Source], examples: Sequence[Example], names: tuple[str, str], height: int | None) -> None:
+    """`names` are those of the outcome and the page in the address.
+
+    A list changes when its run is scored again, so a place that is gone gives way to the first.
+    """
     if not examples:
         notice("There are none.")
         return
-    groups = _groups(most_telling(examples))
-    titles = {name: f"{name} ({len(own):,})" for name, own in groups.items()}
-    first, key = next(iter(groups)), f"{key}-{list(titles.values())}"
-    shown = groups[first]
-    if len(groups) > 1:
-        choose = partial(st.segmented_control, required=True, label_visibility="collapsed", key=f"show-{key}")
-        shown = groups[choose("Show", groups, default=first, format_func=titles.__getitem__)]
-    pages = -(-len(shown) // _PER_PAGE)
-    page = st.number_input(f"Page, of {pages}", 1, pages, width=160, key=f"page-{key}-{pages}") if pages > 1 else 1
+    groups, (outcome, page) = _groups(most_telling(examples)), names
+    with st.container(horizontal=True):
+        titles = {address.slug(name): f"{name} ({len(group):,})" for name, group in groups.items()}
+        if address.get(outcome) not in titles:
+            address.put(**dict.fromkeys(names))
+        chosen = address.choose("Show", outcome, titles, resets=[page], label_visibility="collapsed")
+        shown = next(group for name, group in groups.items() if address.slug(name) == chosen)
+        last = -(-len(shown) // _PER_PAGE)
+        pages = {number: f"Page {number} of {last}" for number in range(1, last + 1)}
+        if address.get(page) not in map(str, pages):
+            address.put(**{page: None})
+        number = address.choose("Page", page, pages, label_visibility="collapsed", width=150) if last > 1 else 1
     states = looked_after(sources[0].member, sources[0].run.created)
-    for example in shown[(page - 1) * _PER_PAGE : page * _PER_PAGE]:
-        _show(sources, example, states.get((example.scored.key.id, (example.spans[0], example.spans[-1]))), key)
+    with st.container(height=height or "content", border=False):
+        for place, example in list(enumerate(shown))[(number - 1) * _PER_PAGE : number * _PER_PAGE]:
+            state = states.get((example.scored.key.id, (example.spans[0], example.spans[-1])))
+            _show(sources, example, state, f"{outcome}-{place}")
 
 
 def _groups(examples: Sequence[Example]) -> dict[str, list[Example]]:
@@ -108,21 +134,14 @@ def _groups(examples: Sequence[Example]) -> dict[str, list[Example]]:
 
 def _show(sources: Sequence[Source], example: Example, state: State | None, key: str) -> None:
     member, run, _ = next(source for source in sources if example.scored in source.results.documents)
-    name, address = example.scored.key.id, spans_address(example.spans)
-    text, more = st.container(border=True).columns([5, 1], vertical_alignment="center")
-    with text:
-        quiet(caption(example) + f" (run {run.id})" * (len(sources) > 1))
+    name, spans = example.scored.key.id, spans_address(example.spans)
+    with st.container(border=True, gap="xsmall"):
+        quiet(caption(run, example) + (f" (run {run.id})" if len(sources) > 1 else ""))
         st.html(example_html(example))
-    with more:
-        where = {"project": member.project_id, "run": run.id, "document": name}
-        if beside := [source.run.id for source in sources if source.run.id != run.id]:
-            where["beside"] = beside
-        link("Inspect", "Inspect", **where, **{"pair" if example.is_pair else "mentions": address})
-        if example.is_pair and example.is_error:
-            st.button(
-                _REFERRAL_LABELS[state],
-                key=f"refer-{key}-{run.id}-{name}-{address}",
-                type="tertiary",
-                disabled=state is not None,
-                on_click=action(partial(refer, member, [referral(run, example)])),
-            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            beside = [source.run.id for source in sources if source.run.id != run.id] or None
+            subject = {"pair" if example.is_pair else "mentions": spans}
+            link("Inspect", "Inspect", run=run.id, document=name, beside=beside, **subject)
+            if example.is_pair and example.is_error:
+                send, key = partial(refer, member, [referral(run, example)]), f"refer-{key}-{run.id}-{name}-{spans}"
+                button(_REFERRAL_LABELS[state], send, key, type="tertiary", disabled=state is not None)

@@ -12,15 +12,16 @@ import streamlit as st
 
 from annotations.analysis.saved_slices import saved_slices
 from annotations.documents.exports import offer_download
+from annotations.runs.finished import Run
 from core.evaluation.analysis import thresholds
 from core.evaluation.analysis.chain_errors import error_table
 from core.evaluation.analysis.results import Example, Results
 from core.evaluation.analysis.summary import all_tables
 from core.evaluation.tables import Table
-from webapp.components import charts
+from webapp.components import address, charts
 from webapp.components.browser import STYLE
 from webapp.components.figures import table_html
-from webapp.components.text import moment, quiet, safe
+from webapp.components.text import counted, moment, quiet, safe
 from webapp.views.analyse.examples import Source, caption, example_html, most_telling
 from webapp.views.analyse.sources import chain_origin
 
@@ -35,15 +36,15 @@ def export_analysis(sources: Sequence[Source]) -> None:
         "CSV tables": ("analysis-tables.zip", _write_csv),
         "LaTeX tables": ("analysis-tables.tex", _write_latex),
     }
-    name, write = formats[st.radio("As", formats, horizontal=True)]
+    name, write = formats[address.view(formats, name="as")]
     quiet("Each has every table of the analysis. The report also has the charts, and examples that quote the texts.")
     if st.button("Prepare the file", type="primary"):
         member = sources[0].member
         with st.spinner("Writing the file"):
             tables = all_tables([source.results for source in sources], saved_slices(member))
             download = offer_download(member, name, lambda path: write(path, tables))
-        address = f"/api/projects/{member.project_id}/downloads/{download.token}"
-        st.html(f'<a class="cd-button" href="{address}" download>Download {name}</a>')
+        route = f"/api/projects/{member.project_id}/downloads/{download.token}"
+        st.html(f'<a class="cd-button" href="{route}" download>Download {name}</a>')
 
 
 def _write_csv(path: Path, tables: list[Table]) -> None:
@@ -60,7 +61,8 @@ def _write_latex(path: Path, tables: list[Table]) -> None:
 def _write_report(sources: Sequence[Source], path: Path, tables: list[Table]) -> None:
     runs, first = [source.results for source in sources], sources[0].results.documents[0]
     scope = (
-        f"{len(runs[0].documents):,} {first.key.split} documents. Singletons are "
+        f"{counted(len(runs[0].documents), 'document')} (split: {address.get('split')}"
+        f"{f'; gold labels: {labels}' if (labels := address.get('labels')) else ''}). Chains of one mention are "
         f"{'counted' if first.singletons else 'dropped'}. Made by Corefdesk at {moment(time.time())}."
     )
     about = [*(f"Run {source.run.title}" for source in sources), scope, chain_origin([s.run for s in sources])]
@@ -72,8 +74,9 @@ def _write_report(sources: Sequence[Source], path: Path, tables: list[Table]) ->
         figure.update_layout(template="plotly_white", height=380, margin_t=20)
         body.append(f"<h2>{safe(title)}</h2>")
         body.append(figure.to_html(full_html=False, include_plotlyjs=not number, config={"displayModeBar": False}))
-    for run in runs:
-        body += [f"<h2>{safe(run.name)}: examples</h2>", *(_examples(*group) for group in _errors(run) if group[1])]
+    for _, run, results in sources:
+        body.append(f"<h2>{safe(results.name)}: examples</h2>")
+        body += (_examples(run, title, examples) for title, examples in _errors(results) if examples)
     style = STYLE + _PAGE_STYLE
     head = f'<meta charset="utf-8"><title>Error analysis</title><link rel="icon" href="data:,"><style>{style}</style>'
     path.write_bytes(f'<!doctype html><html lang="en"><head>{head}</head><body>{"".join(body)}</body></html>'.encode())
@@ -96,7 +99,7 @@ def _errors(run: Results) -> Iterator[tuple[str, Sequence[Example]]]:
         yield str(title), errors.examples
 
 
-def _examples(title: str, examples: Sequence[Example]) -> str:
+def _examples(run: Run, title: str, examples: Sequence[Example]) -> str:
     shown = most_telling(examples)[:_EXAMPLES_EACH]
-    items = (f'<article><div class="cd-quiet">{safe(caption(e))}</div>{example_html(e)}</article>' for e in shown)
+    items = (f'<article><div class="cd-quiet">{safe(caption(run, e))}</div>{example_html(e)}</article>' for e in shown)
     return f"<details><summary>{safe(title)}: {len(shown)} of {len(examples):,}</summary>{''.join(items)}</details>"

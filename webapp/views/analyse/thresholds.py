@@ -7,8 +7,9 @@ import streamlit as st
 from core.evaluation.analysis import thresholds
 from core.evaluation.analysis.results import Example
 from webapp.components import charts
-from webapp.components.figures import show_chart, show_table
+from webapp.components.address_slider import address_slider
 from webapp.components.text import heading, notice, quiet
+from webapp.views.analyse.drilling import show_chart, show_table
 from webapp.views.analyse.examples import Source
 
 
@@ -17,7 +18,8 @@ def show_thresholds(sources: Sequence[Source]) -> None:
     if not runs:
         notice("This needs a probability for each pair, and only decisions were given.")
         return
-    threshold = st.slider("Say yes from this probability", 0.0, 1.0, thresholds.own_threshold(runs[0]), thresholds.STEP)
+    start = thresholds.own_threshold(runs[0])
+    threshold = address_slider("Say yes from this probability", "threshold", (0.0, 1.0), start, step=thresholds.STEP)
     show_table(sources, thresholds.threshold_table(runs, threshold), titled=False)
     curves = {run.name: thresholds.precision_recall(run) for run in runs}
     bins = {run.name: thresholds.calibration(run) for run in runs}
@@ -28,8 +30,8 @@ def show_thresholds(sources: Sequence[Source]) -> None:
         return f"{run.name} at {at:.2f}", thresholds.at_threshold(run, at)
 
     def in_bin(trace: int, point: int) -> tuple[str, Sequence[Example]]:
-        found = bins[runs[trace].name][point]
-        return f"{runs[trace].name}, probability {found.title}", found.share.examples
+        band = bins[runs[trace].name][point]
+        return f"{runs[trace].name}, probability {band.title}", band.share.examples
 
     left, right = st.columns(2, gap="large")
     with left:

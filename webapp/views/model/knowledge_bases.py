@@ -7,16 +7,18 @@ import streamlit as st
 
 from annotations.knowledge import Base, remove_base, start_base_upload
 from annotations.people.rights import Member
-from webapp.components.text import action, heading, notice, quiet
+from webapp.components.buttons import button
+from webapp.components.jobs import show_jobs
+from webapp.components.text import heading, notice, quiet
 
 _BASES: dict[Base, tuple[str, str]] = {
     "general": (
         "General knowledge",
-        "OMCS triples in three columns, or the ConceptNet 5 dump: corefdesk fetch conceptnet",
+        "Everyday facts such as “kettle, UsedFor, boil water”: a table of three columns, or ConceptNet 5's own file.",
     ),
     "affect": (
         "SenticNet",
-        "A table with a concept and its numbers in each row. They are joined to the encoder's vectors.",
+        "How words feel: a table with a concept and its numbers in each row. Only pair models use it.",
     ),
 }
 
@@ -29,17 +31,18 @@ def show_bases(member: Member, summaries: Mapping[str, str]) -> None:
             notice(summaries.get(kind, "None yet. Runs train without it."), "success" if kind in summaries else "info")
             if member.can("admin"):
                 _upload(member, kind, title, kind in summaries)
+    show_jobs(member, ("knowledge_base",), successes=False)
 
 
 def _upload(member: Member, kind: Base, title: str, is_there: bool) -> None:
     upload = st.file_uploader(f"{title} file")
     least = (
-        st.number_input("Minimum confidence", 0.0, value=None, placeholder="All of a table; 2 for the dump")
+        st.number_input("Minimum confidence", 0.0, value=None, placeholder="None for a table, 2 for ConceptNet's file")
         if kind == "general"
         else None
     )
     with st.container(horizontal=True):
-        read = action(partial(start_base_upload, member, kind, upload, least)) if upload else None
-        st.button("Read the file", key=f"read-{kind}", on_click=read, disabled=upload is None)
+        if upload:
+            button("Read the file", partial(start_base_upload, member, kind, upload, least), f"read-{upload.file_id}")
         if is_there:
-            st.button("Remove", key=f"remove-{kind}", on_click=action(partial(remove_base, member, kind)))
+            button("Remove", partial(remove_base, member, kind), f"remove-{kind}")
