@@ -9,7 +9,7 @@ from core.evaluation.tables import Table
 from webapp.components import address, charts
 from webapp.components.figures import pick_button, picking_table
 from webapp.components.text import heading, quiet
-from webapp.views.analyse.examples import OPENED, Source, open_examples
+from webapp.views.analyse.examples import OPENED, Source, address_figure, open_examples
 
 # From a figure's two coordinates to its title and examples.
 Behind = Callable[[int, int], tuple[str, Sequence[Example]]]
@@ -24,7 +24,7 @@ def show_table(sources: Sequence[Source], table: Table, titled: bool = True) -> 
         for down, row in enumerate(table.rows)
     )
     if table.rows:
-        picking_table(f"table-{key}", table.columns, rows, lambda figure: address.put(**{OPENED: figure}))
+        picking_table(f"table-{key}", table.columns, rows, address_figure)
     quiet(table.note)
 
     def behind(down: int, across: int) -> tuple[str, Sequence[Example]]:
@@ -35,7 +35,7 @@ def show_table(sources: Sequence[Source], table: Table, titled: bool = True) -> 
 
 def show_chart(sources: Sequence[Source], figure: go.Figure, key: str, behind: Behind) -> None:
     """`behind` gets a trace and one of its points."""
-    charts.show_clickable(figure, key, lambda trace, point: address.put(**{OPENED: f"{key}.{trace}.{point}"}))
+    charts.show_clickable(figure, key, lambda trace, point: address_figure(f"{key}.{trace}.{point}"))
     _open_if_addressed(sources, key, behind)
 
 

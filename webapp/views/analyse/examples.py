@@ -85,7 +85,12 @@ def referral(run: Run, example: Example) -> Referral:
     return Referral(example.scored.key.id, (example.spans[0], example.spans[1]), reason)
 
 
-@st.dialog("Examples", width="large", on_dismiss=lambda: address.put(**dict.fromkeys((OPENED, *_IN_DIALOG))))
+def address_figure(figure: str | None = None) -> None:
+    """Puts the figure whose examples are open into the address, or takes it out."""
+    address.put(**dict.fromkeys(_IN_DIALOG) | {OPENED: figure})
+
+
+@st.dialog("Examples", width="large", on_dismiss=address_figure)
 def open_examples(sources: Sequence[Source], title: str, examples: Sequence[Example]) -> None:
     heading(title)
     _list(sources, examples, _IN_DIALOG, None)

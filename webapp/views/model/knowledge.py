@@ -28,8 +28,9 @@ def render(member: Member) -> None:
         return
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        titles = {name: f"{name} ({sources.mined.get(name, 'not mined')})" for name in sources.domains}
-        domain = address.choose("Domain", "domain", titles, next(iter(sources.mined), None), ("mention", "phrase"))
+        domain = address.choose(
+            "Domain", "domain", sources.domains, next(iter(sources.mined), None), ("mention", "phrase")
+        )
     if view == "Edits":
         add_edit(member, domain, "")
         show_edits(member, domain)
@@ -43,7 +44,7 @@ def render(member: Member) -> None:
         if not show_jobs(member, ("mine",), successes=not sources.mined):
             _say_if_behind(sources, domain)
         if common:
-            quiet(f"Common in this domain: {', '.join(common)}.")
+            quiet(f"Mined from {sources.mined[domain]}. Common words: {', '.join(common)}.")
         if mention := typed.strip() or next(iter(common), ""):
             show_phrases(member, domain, mined, mention)
         add_edit(member, domain, next(iter(mined.mention_words(mention)), mention))

@@ -53,14 +53,10 @@ def _title(phrase: Standing) -> str:
 def _choose_cutoff(member: Member) -> Cutoff:
     saved = knowledge.read_cutoff(member)
     heading("The cut-off")
-    first, second, third = st.columns(3, vertical_alignment="bottom")
-    with first:
-        top = address_slider("Keep the best", "top", (0, 100), saved.top_k or 0, help="0 sets no limit.")
-    with second:
-        least = address_slider("Minimum count", "count", (1, 20), saved.min_count, help="Of shared sentences.")
-    with third:
-        hint = "The review paper's 5.0 keeps almost nothing."
-        score = address_slider("Minimum score", "score", (0.0, 7.0), saved.threshold, step=0.05, help=hint)
+    top = address_slider("Keep the best", "top", (0, 100), saved.top_k or 0, help="0 sets no limit.")
+    least = address_slider("Minimum count", "count", (1, 20), saved.min_count, help="Sentences shared with the word.")
+    hint = "The review paper's 5.0 keeps almost nothing."
+    score = address_slider("Minimum score", "score", (0.0, 7.0), saved.threshold, step=0.05, help=hint)
     cutoff, done = Cutoff(top or None, least, score), "New runs will use this cut-off."
     save = partial(knowledge.save_cutoff, member, cutoff)
     button("Use for training", save, f"save-{cutoff}", done, disabled=cutoff == saved)
@@ -101,8 +97,8 @@ def _show_phrase(member: Member, domain: str, mined: MinedDomain, phrases: Seque
         for place, phrase in enumerate(phrases)
         if place < _OFFERED or phrase.edit or phrase.is_general or phrase.text == wanted
     }
-    titles = {text: _title(phrase) for text, phrase in offered.items()}
-    phrase = offered[address.choose("Chosen phrase", "phrase", titles)]
+    phrase = offered[address.choose("Chosen phrase", "phrase", list(offered))]
+    quiet(f"{_title(phrase)} is {'kept' if phrase.is_kept else 'not used'}.")
     with st.container(horizontal=True):
         for action, hint in _ACTIONS.items():
             edit = Edit(domain, phrase.word, phrase.text, action)

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-import streamlit as st
-
 from annotations.runs.chain_requests import experiment_sets
 from annotations.runs.finished import Run, comparable_runs
 from core.corpora.mixes import EXPERIMENTS
@@ -12,6 +10,7 @@ from core.evaluation.papers.review_tables import review_tables
 from core.evaluation.papers.twitter_tables import genre_table, twitter_tables
 from core.evaluation.tables import Table
 from core.models.pairs.variants import VARIANTS
+from webapp.components import address
 from webapp.components.text import heading, notice, quiet, table
 
 _Key = TypeVar("_Key")
@@ -45,5 +44,6 @@ def _show(tables: Iterable[Table]) -> None:
 
 def _choose_metrics(label: str, groups: Sequence[Mapping[_Key, Run]]) -> dict[_Key, dict[str, Any]]:
     titles = [f"{len(group)} models, up to run {max(run.id for run in group.values())}" for group in groups]
-    group = groups[st.selectbox(label, range(len(groups)), format_func=titles.__getitem__)]
+    by_first_run = {min(run.id for run in group.values()): group for group in groups}
+    group = by_first_run[address.choose(label, address.slug(label), dict(zip(by_first_run, titles, strict=True)))]
     return {key: run.metrics for key, run in group.items()}
