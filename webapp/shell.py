@@ -20,7 +20,7 @@ from webapp.views.team import account
 
 
 def main() -> None:
-    st.set_page_config(page_title="Corefdesk", page_icon="🔗", layout="wide")
+    st.set_page_config(page_title="Corefdesk", page_icon="🔗", layout="wide", initial_sidebar_state=232)
     add_styles()
     person = server.visitor(st.context.headers, st.context.cookies)
     if person is None or "invitation" in st.query_params:

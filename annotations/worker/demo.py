@@ -1,4 +1,4 @@
-"""The demo job: import the bundled texts with their two sets of labels, mine them, and train on what they agree on."""
+"""The demo job: import and mine the bundled texts, then score the built-in model and train on their gold labels."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ from annotations.campaigns.campaign import change_campaign
 from annotations.campaigns.progress import project_progress
 from annotations.documents.imports import list_corpora
 from annotations.runs.finished import list_runs
+from annotations.runs.scoring_requests import ensure_baseline
 from annotations.runs.training_requests import start_training
 from annotations.worker.claims import Claim
 from annotations.worker.importing import Imported, store_corpus
@@ -21,11 +22,12 @@ def load_demo(claim: Claim) -> str:
         claim.report("Parsing the reviews and threads")
         texts = demo.read_texts()
         documents = list(map(demo.with_labels, texts, parse_documents(text.document for text in texts)))
-        change_campaign(member, annotators=len(demo.LABELLERS) + 1)  # Leaves room for the visitor's own labels.
+        change_campaign(member, overlap=0, blind_share=0)  # The unlabelled texts all open with suggestions.
         name = "Demo reviews and threads"
         store_corpus(member, name, documents, len(documents), True, Imported(), claim.report, claim.id)
     mine_project(claim)
-    if not list_runs(member):
+    ensure_baseline(member)
+    if all(run.is_builtin for run in list_runs(member)):
         config = PRESETS["quick"].config
         start_training(member, project_progress(member).domains, [replace(config, variant="rules"), config])
     return "The demo's texts, labels and knowledge are in."

@@ -16,6 +16,7 @@ from annotations.documents.imports import list_corpora, rename_corpus
 from annotations.documents.listing import Filters, column_values, describe_documents, filter_choices, find_documents
 from annotations.documents.removing import remove_corpus, remove_documents
 from annotations.documents.search import index_documents
+from annotations.documents.splits import adopt_test_set, earlier_splits, move_documents
 from annotations.documents.stored import stored_documents
 from annotations.people import members, sign_in
 from annotations.people.accounts import add_account, operator
@@ -191,3 +192,13 @@ def test_an_upgraded_workspace_is_searched_as_a_new_one(workspace):
         for row in session.exec(select(DocumentRow)).all():
             index_documents(session, row.corpus_id, {row.id: from_record(row.record)})
         assert all(migrated) and migrated == stored(session)
+
+
+def test_the_splits_before_a_proposed_test_set_can_be_restored_later(workspace):
+    admin = new_project(workspace, [{"id": name, "text": f"{name}.", "split": "dev"} for name in "abc"])
+    adopt_test_set(admin, {"a": "test", "b": "test"})
+    adopt_test_set(admin, {"a": "train", "c": "test"})
+    set_split(admin, find_documents(admin, Filters('"b"')), "train")
+    assert (earlier_splits(admin, ["test"]), earlier_splits(admin, ["other"])) == ({"a": "dev", "c": "dev"}, {})
+    move_documents(admin, earlier_splits(admin, ["test"]))
+    assert (names(admin, split="dev"), earlier_splits(admin, ["test"])) == (["a", "c"], {})

@@ -165,3 +165,15 @@ def saved(page):
 def slice_row(page, name):
     """Title, pairs, positives, precision, recall and F1 on the Errors page."""
     return page.locator(f".st-key-slice-{name}").get_by_test_id("stText").all_inner_texts()
+
+
+def listed_documents(page):
+    """The ids on this page of Documents."""
+    settle(page)
+    return page.locator(".cd-listed a").all_inner_texts()
+
+
+def tick(page, name):
+    row = page.locator("[class*=st-key-listed-]").filter(has=page.get_by_role("link", name=name, exact=True))
+    row.locator("label").click()
+    settle(page)

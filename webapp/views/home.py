@@ -89,7 +89,7 @@ def _stages(now: Standing) -> list[_Stage]:
         _Stage(
             "Label",
             f"{progress.passes_done:,}",
-            f"of {counted(progress.passes_wanted, 'labelling')} done, one per person and document",
+            f"of {counted(progress.passes_wanted, 'labelling')} done",
             ("Annotate", "Campaign", "Rounds"),
         ),
         _Stage(
@@ -113,6 +113,6 @@ def _new_projects(person: Person, offer_demo: bool = True) -> None:
         with demo.container(border=True):
             quiet(
                 "The demo has short reviews and threads, two model-labelled sets of labels that disagree on the hard "
-                "cases, and the built-in model's suggestions and errors."
+                "cases, and the built-in model's suggestions and errors. A small model trains while you look around."
             )
             button("Load the demo", opening(lambda: start_demo(person)), type="primary")

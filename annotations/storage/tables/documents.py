@@ -64,6 +64,14 @@ class ParseRow(SQLModel, table=True):
     record: dict[str, Any] = json_column()
 
 
+class EarlierSplitRow(SQLModel, table=True):
+    """Where a document was before a proposed test set moved it."""
+
+    __tablename__ = "earlier_split"
+    document_id: int = part_of("document", primary_key=True)
+    split: str
+
+
 class SearchTextRow(SQLModel, table=True):
     """A document's id, speakers and text, as `annotations.documents.search.searchable` spells them."""
 

@@ -8,11 +8,11 @@ from annotations.documents import listing
 from annotations.people.rights import Member
 from core.documents import SPLITS
 from webapp.components import address
-from webapp.components.text import counted, notice, quiet
+from webapp.components.text import notice, quiet
 from webapp.navigation import empty_state
 from webapp.views.corpus import annotators_documents, one_document
 from webapp.views.corpus.rows import SEARCH_HELP, document_row, one_page, pager
-from webapp.views.corpus.selection import Selection, show_actions
+from webapp.views.corpus.selection import Selection, choose_action
 
 _FILTERS = ("import", "domain", "split", "state", "annotator", "flag", "round", "column", "value")
 _RESETS = ("page",)
@@ -38,16 +38,7 @@ def _show_list(member: Member, choices: listing.FilterChoices) -> None:
     filters = _filters(member, choices, query)
     ids = listing.find_documents(member, filters, sort or "imported")
     selection = Selection(member, filters, ids)
-    with st.container(horizontal=True, vertical_alignment="center", key="found"):
-        if ids:
-            selection.tick_all(
-                f"Select all {counted(len(ids), 'document')}" if len(ids) > 1 else "Select the 1 document"
-            )
-        if filters != listing.Filters():
-            st.button("Clear the search and filters", type="tertiary", on_click=_clear)
-    if not ids:
-        notice("No document matches.")
-    show_actions(member, selection)
+    _show_selection(member, selection, len(ids), filters != listing.Filters())
     listed = listing.describe_documents(member, one_page(ids))
     if sort == "doubt" and listed and listed[-1].doubt is None:
         quiet("Documents that no model has read come last. Select them and choose “Measure the doubt”.")
@@ -57,6 +48,25 @@ def _show_list(member: Member, choices: listing.FilterChoices) -> None:
                 selection.tick(document.id, document.name)
                 document_row(document.name, document.text, query, one_document.tags(document))
     pager(len(ids))
+
+
+def _show_selection(member: Member, selection: Selection, found: int, is_filtered: bool) -> None:
+    """Nothing here grows when a document is ticked, so that the list stays where the pointer is."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if found:
+            selection.tick_all(f"Select all {found:,} documents" if found > 1 else "Select the 1 document")
+        if is_filtered:
+            st.button("Clear the search and filters", type="tertiary", on_click=_clear)
+        st.space("stretch")
+        st.text(f"{len(selection.ids):,} selected")
+        action = choose_action(member)
+    with st.container(border=bool(action and found)):
+        if not found:
+            notice("No document matches.")
+        elif action and selection.ids:
+            action(member, selection.ids, selection.key)
+        elif action:
+            quiet("Tick the documents to act on.")
 
 
 def _filters(member: Member, choices: listing.FilterChoices, query: str) -> listing.Filters:

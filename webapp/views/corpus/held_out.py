@@ -8,14 +8,16 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from annotations.documents.splits import documents_to_split, move_documents
+from annotations.documents.splits import adopt_test_set, documents_to_split, earlier_splits, move_documents
 from annotations.people.rights import Member
 from annotations.runs.finished import list_runs
 from core.corpora.representative import MAX_SHARE, MEASURES, Profile, Selection, present_test_set, select_test_set
 from core.documents import Split
 from core.errors import InputError
 from webapp.components import charts
-from webapp.components.text import action, heading, notice, quiet, table
+from webapp.components.buttons import button
+from webapp.components.text import counted, heading, notice, quiet, table
+from webapp.navigation import document_anchor
 
 _MOST_DRAWN = 2000
 _MOST_LISTED = 200
@@ -23,12 +25,11 @@ _MOST_LISTED = 200
 
 @dataclass
 class _Shown:
-    """`moves` would adopt the selection. Once they are made, `undo` reverses them."""
+    """`moves` would adopt the selection."""
 
     about: tuple[object, ...]
     selection: Selection
     moves: dict[str, Split]
-    undo: dict[str, Split] | None = None
 
 
 def show_test_set(member: Member, corpora: Sequence[str]) -> None:
@@ -37,6 +38,8 @@ def show_test_set(member: Member, corpora: Sequence[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         share = st.number_input("At most this share (%)", 1, round(100 * MAX_SHARE) - 1, 10, width=200) / 100
         propose, check = st.button("Propose a test set", type="primary"), st.button("Check the present one")
+    if earlier := earlier_splits(member, corpora):
+        _offer_restoring(member, earlier)
     if propose or check:
         st.session_state.pop("test_set", None)
         with st.spinner("Measuring the documents"):
@@ -48,7 +51,8 @@ def show_test_set(member: Member, corpora: Sequence[str]) -> None:
     shown = st.session_state.get("test_set")
     if shown is not None and shown.about == about:
         _show_checks(shown.selection)
-        _show_moves(member, shown)
+        if shown.moves:
+            _show_moves(member, shown)
         _show_figures(shown.selection)
 
 
@@ -61,20 +65,27 @@ def _show_checks(selection: Selection) -> None:
 
 
 def _show_moves(member: Member, shown: _Shown) -> None:
-    def move(moves: dict[str, Split]) -> None:
-        undo = move_documents(member, moves)
-        shown.undo = undo if moves is shown.moves else None
+    def adopt() -> None:
+        adopt_test_set(member, shown.moves)
+        shown.moves = {}
 
-    if undo := shown.undo:
-        st.button("Restore the earlier splits", on_click=action(lambda: move(undo), "The splits are as they were."))
-    elif shown.moves:
-        into = sum(split == "test" for split in shown.moves.values())
-        caveat = " Earlier runs may have learnt from the new test documents, so train them again."
-        quiet(
-            f"This moves {into:,} documents to test and {len(shown.moves) - into:,} from test to train."
-            + caveat * bool(list_runs(member))
-        )
-        st.button("Use this test set", on_click=action(lambda: move(shown.moves), "The test split is changed."))
+    into = sum(split == "test" for split in shown.moves.values())
+    caveat = " Earlier runs may have learnt from the new test documents, so train them again."
+    quiet(
+        f"This moves {counted(into, 'document')} to test and {len(shown.moves) - into:,} from test to train."
+        + (caveat if list_runs(member) else "")
+    )
+    button("Use this test set", adopt, done="The test split is changed.")
+
+
+def _offer_restoring(member: Member, moves: dict[str, Split]) -> None:
+    def restore() -> None:
+        move_documents(member, moves)
+        st.session_state.pop("test_set", None)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button("Restore the earlier splits", restore, done="The splits are as they were.")
+        quiet(f"A proposed test set has moved {counted(len(moves), 'document')}.")
 
 
 def _show_figures(selection: Selection) -> None:
@@ -89,7 +100,7 @@ def _show_figures(selection: Selection) -> None:
     with left:
         table(["Kind of mention", "Test", "Corpus"], [(name, *counts) for name, counts in selection.coverage.items()])
     with right:
-        rows = [(own.name, own.band or "mixed", *own.sizes) for own in selection.test[:_MOST_LISTED]]
+        rows = [(document_anchor(p.name), p.band or "mixed", *p.sizes) for p in selection.test[:_MOST_LISTED]]
         table(["Test document", "Band", *map(str.capitalize, MEASURES)], rows)
         if len(selection.test) > _MOST_LISTED:
             quiet(f"The first {_MOST_LISTED} of {len(selection.test):,}.")
@@ -108,7 +119,7 @@ def _scatter(selection: Selection) -> go.Figure:
 
     def add(profiles: Sequence[Profile], column: int, name: str, **marker: object) -> None:
         drawn = profiles[:: 1 + len(profiles) // _MOST_DRAWN]
-        tokens, counts = ([profile.sizes[own] for profile in drawn] for own in (0, column))
+        tokens, counts = ([profile.sizes[axis] for profile in drawn] for axis in (0, column))
         names = [escape(profile.name) for profile in drawn]
         figure.add_scatter(x=tokens, y=counts, name=name, mode="markers", marker=marker, hovertext=names)
 

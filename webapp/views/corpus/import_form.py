@@ -11,6 +11,7 @@ from annotations.people.rights import Member
 from core.errors import InputError
 from core.formats.io.columns import PAIR_ROLES, ROLES
 from core.formats.reading import Preview, ReadOptions, all_formats
+from core.formats.typed_digests import MARKUP_DECODED
 from webapp.components.buttons import button
 from webapp.components.jobs import show_jobs
 from webapp.components.text import notice, quiet, shortened, shown_errors, table
@@ -43,11 +44,12 @@ def _form(member: Member, uploads: list[UploadedFile], turn: int) -> None:
     upload = uploads[0]
     if len(uploads) > 1:
         upload = uploads[st.selectbox("File to preview", range(len(uploads)), format_func=lambda n: uploads[n].name)]
-    preview = _preview(member, upload, uploads, options)
+    above_columns, preview = st.container(), _preview(member, upload, uploads, options)
     if preview.columns:
         chosen[upload.file_id] = _columns(preview, upload, chosen.get(upload.file_id, {}))
         preview = _preview(member, upload, uploads, replace(options, columns=chosen[upload.file_id]))
-    _show_preview(upload.name, preview)
+    with above_columns:
+        _show_preview(upload.name, preview)
     skips = st.checkbox("Skip bad rows", help="Otherwise one bad row stops the import, and nothing is imported.")
     queues = st.checkbox(
         "Queue unlabelled documents for annotators", True, help="Otherwise they only feed knowledge mining."
@@ -138,7 +140,11 @@ def _show_preview(name: str, preview: Preview) -> None:
         quiet(f"{name} is read as: {preview.title}")
     if preview.error:
         notice(preview.error, "error")
-    if problems := [*map(str, preview.report.bad_rows[:_PREVIEWED]), *preview.report.warnings]:
+    decoded = [line for line in preview.report.warnings if line.startswith(MARKUP_DECODED)]
+    if decoded:
+        notice("\n".join(decoded))
+    warnings = [line for line in preview.report.warnings if line not in decoded]
+    if problems := [*map(str, preview.report.bad_rows[:_PREVIEWED]), *warnings]:
         notice("\n".join(problems), "warning")
     rows = [
         (d.id, d.domain or "", d.split or "", shortened(d.text, 200), len(d.turns), len(d.chains or ()), len(d.pairs))

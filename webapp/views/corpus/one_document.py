@@ -16,7 +16,7 @@ from webapp.components.text import Tone, counted, heading, moment, notice, quiet
 from webapp.navigation import link
 from webapp.views.corpus.labellings import show_chains, show_labelling, show_pairs
 from webapp.views.corpus.rows import back_to_list, tag
-from webapp.views.corpus.selection import act_on
+from webapp.views.corpus.selection import choose_action
 
 _TONES: dict[str, Tone] = {"gold": "success", "held-back": "warning"}
 _PEOPLE_NAMED = 4
@@ -28,7 +28,7 @@ def render(member: Member, name: str) -> None:
         raise address.UnknownAddressError("document", name)
     back_to_list()
     heading(name)
-    st.html(f'<div class="cd-tags">{"".join(map(tag, tags(dossier.listed)))}</div>')
+    st.html(f'<div class="cd-chips">{"".join(map(tag, tags(dossier.listed)))}</div>')
     facts = {"import": dossier.corpus, "round": dossier.round} | own_columns(dossier.case.document)
     quiet("  ·  ".join(f"{title}: {shortened(value, 120)}" for title, value in facts.items() if value))
     for flag in dossier.flags:
@@ -57,7 +57,7 @@ def _gold(member: Member, dossier: Dossier) -> None:
     if dossier.listed.held_back:
         notice(f"Some of its labels are held back from gold: {REASONS[dossier.listed.held_back]}.", "warning")
     if gold.chains is not None:
-        quiet(f"Its chains are gold, and {_SOURCES.get(gold.chain_status, gold.chain_status)}.")
+        quiet(f"Gold chains ({_SOURCES.get(gold.chain_status, gold.chain_status)})")
     elif labelled:
         quiet("Only pairs are gold so far. The chains below are what the positive pairs give, and may be incomplete.")
     else:
@@ -92,4 +92,5 @@ def _history(member: Member, dossier: Dossier) -> None:
 
 
 def _actions(member: Member, dossier: Dossier) -> None:
-    act_on(member, [dossier.listed.id], f"one-{dossier.listed.id}")
+    if action := choose_action(member):
+        action(member, [dossier.listed.id], f"one-{dossier.listed.id}")

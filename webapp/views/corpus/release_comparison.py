@@ -12,7 +12,7 @@ from annotations.people.rights import Member
 from core.documents import Document
 from webapp.components import address
 from webapp.components.documents import chains_html
-from webapp.components.text import counted, heading, notice, quiet, table
+from webapp.components.text import counted, heading, notice, table
 from webapp.navigation import anchor, document_anchor
 from webapp.views.corpus.rows import one_page, pager
 
@@ -54,18 +54,17 @@ def _show_document(member: Member, name: str, earlier: Release, later: Release) 
         raise address.UnknownAddressError("document", name)
     with st.container(border=True):
         heading(name)
-        chains = [[chain.mentions for chain in version.chains or ()] for version in (before, after)]
-        st.html(chains_html(after, dict(zip((earlier.name, later.name), chains, strict=True)), (), whole=True))
         said = [_statements(version) for version in (before, after)]
         rows = [
             (key[0], *(version.get(key, "none") for version in said))
             for key in said[0] | said[1]
             if said[0].get(key) != said[1].get(key)
         ]
+        chains = [sorted(sorted(chain.mentions) for chain in version.chains or ()) for version in (before, after)]
+        if chains[0] != chains[1]:
+            st.html(chains_html(after, dict(zip((earlier.name, later.name), chains, strict=True)), (), whole=True))
         if rows:
             table(["What", earlier.name, later.name], rows)
-        else:
-            quiet("Only the chains differ.")
 
 
 def _statements(document: Document) -> dict[tuple[str, object], str]:

@@ -43,13 +43,13 @@ def document_row(name: str, text: str, query: str, tags: Iterable[str]) -> None:
     """Its link keeps the search and the filters, for the way back."""
     head = anchor("Documents", shortened(name, 50), **_address_of_list(), document=name) + "".join(map(tag, tags))
     words = f'<div class="cd-excerpt" dir="auto">{_excerpt(text, query)}</div>'
-    st.html(f'<div class="cd-listed"><div class="cd-tags">{head}</div>{words}</div>')
+    st.html(f'<div class="cd-listed"><div class="cd-chips">{head}</div>{words}</div>')
 
 
 def tag(words: str, tone: str | None = None) -> Html:
     if isinstance(words, Html):
         return words
-    return Html(f'<span class="cd-tag{f" cd-{tone}" if tone else ""}">{safe(shortened(words, 60))}</span>')
+    return Html(f'<span class="cd-chip{f" cd-{tone}" if tone else ""}">{safe(shortened(words, 60))}</span>')
 
 
 def _address_of_list() -> dict[str, str]:

@@ -24,6 +24,9 @@ from webapp.components.text import counted, quiet
 from webapp.navigation import go_to
 from webapp.views.corpus.downloads import download_button, format_titles
 
+# Draws its own fields and button. The last argument names the selection, for the button's key.
+Action = Callable[[Member, Sequence[int], str], None]
+
 
 @dataclass
 class _Ticks:
@@ -66,27 +69,17 @@ class Selection:
         st.checkbox(label, key=key, on_change=change, label_visibility=visibility)  # type: ignore[arg-type]
 
 
-def show_actions(member: Member, selection: Selection) -> None:
-    with st.container():
-        if selection.ids:
-            with st.container(border=True):
-                act_on(member, selection.ids, selection.key)
-
-
-def act_on(member: Member, ids: Sequence[int], key: str) -> None:
-    """`key` names the selection."""
-    actions: dict[str, Callable[[Member, Sequence[int], str], None]] = {"Label now": _label_now}
+def choose_action(member: Member) -> Action | None:
+    actions: dict[str, Action] = {"Label now": _label_now}
     if is_admin := member.can("admin"):
         actions |= {"Assign": _assign, "Queue or unqueue": _queue, "Set the split": _split, "Set the domain": _domain}
     actions |= {"Run a model": _run_model, "Measure the doubt": _measure_doubt, "Export": _export}
     if is_admin:
         actions |= {"Dismiss flags": _dismiss_flags, "Delete": _delete}
-    left, right = st.columns([1, 3])
-    title = left.selectbox("Action", actions, key="action")
-    with left:
-        quiet(f"{counted(len(ids), 'document')} selected")
-    with right:
-        actions[title](member, ids, key)
+    title = st.selectbox(
+        "Action", actions, None, key="action", placeholder="Choose an action", label_visibility="collapsed", width=220
+    )
+    return actions[title] if title else None
 
 
 def _label_now(member: Member, ids: Sequence[int], key: str) -> None:

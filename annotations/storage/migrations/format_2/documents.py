@@ -1,4 +1,4 @@
-"""Search, the file's own columns, and releases."""
+"""Search, the file's own columns, releases, and the splits before a proposed test set."""
 
 import html
 import json
@@ -26,6 +26,9 @@ def upgrade() -> None:
     op.create_index("ix_document_listing", "document", ["project_id", "id", "corpus_id", "domain", "split", "is_open"])
     _fill(*_create_search())
     _create_releases()
+    op.create_table(
+        "earlier_split", _part_of("document", primary_key=True), sa.Column("split", sa.String, nullable=False)
+    )
 
 
 def _part_of(table: str, column: str | None = None, **options: Any) -> sa.Column[int]:
