@@ -104,7 +104,8 @@ def choose_many(
     values, titles = _by_spelling(options)
     wanted = list(dict.fromkeys(filter(None, st.query_params.get_all(name))))
     known = [text for text in wanted if text in values]
-    st.multiselect(label, titles, format_func=titles.__getitem__, **_bound(name, known, resets), **widget)
+    bound = _bound(name, known, resets, [titles[text] for text in known])
+    st.multiselect(label, titles, format_func=titles.__getitem__, **bound, **widget)
     if unknown := [text for text in wanted if text not in values]:
         raise UnknownAddressError(name, unknown[0])
     return [values[text] for text in known]
@@ -121,17 +122,21 @@ def switch(label: str, name: str, resets: Collection[str] = (), **widget: Any) -
 
 def _select(label: str, name: str, titles: Mapping[str, str], resets: Collection[str], **widget: Any) -> str | None:
     wanted = get(name)
-    bound = _bound(name, wanted if wanted in titles else None, resets)
-    st.selectbox(label, titles, format_func=titles.__getitem__, **bound, **widget)
+    bound = _bound(name, wanted if wanted in titles else None, resets, titles.get(wanted or ""))
+    st.selectbox(label, titles, format_func=lambda text: titles.get(text, text), **bound, **widget)
     if wanted is not None and wanted not in titles:
         raise UnknownAddressError(name, wanted)
     return wanted
 
 
-def _bound(name: str, value: object, resets: Collection[str]) -> dict[str, Any]:
-    """Sets a widget to `value`, and returns the arguments with which it writes changes to the address."""
+def _bound(name: str, value: object, resets: Collection[str], titles: object = None) -> dict[str, Any]:
+    """Sets a widget to `value`, and returns the arguments with which it writes changes to the address.
+
+    The browser knows a choice by its title, so it is told again when the `titles` of the chosen options change.
+    """
     key = f"address-{name}"
-    if key not in st.session_state or st.session_state[key] != value:
+    if key not in st.session_state or (st.session_state[key], st.session_state.get(f"{key}-titles")) != (value, titles):
+        st.session_state[f"{key}-titles"] = titles
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: put(**dict.fromkeys(resets) | {name: st.session_state[key]})}
 
