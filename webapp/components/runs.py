@@ -12,17 +12,6 @@ from annotations.runs.gold_marks import is_stale
 from webapp.components.buttons import button
 from webapp.components.jobs import show_jobs
 from webapp.components.text import moment, notice, quiet
-from webapp.navigation import empty_state
-
-
-def choose_run(member: Member) -> Run | None:
-    """Shows the empty state if there is none. The address may name one."""
-    runs = {run.id: run for run in list_runs(member)}
-    if not runs:
-        empty_state("There is no run yet. Train a model, or import another system's predictions.", go_to="Train")
-        return None
-    index = next((n for n, key in enumerate(runs) if str(key) == st.query_params.get("run")), 0)
-    return runs[st.selectbox("Run", runs, index, lambda key: runs[key].title)]
 
 
 def scored_runs(member: Member) -> list[Run]:

@@ -98,4 +98,4 @@ def _answer(sides: list[MentionChoice | None], entity: dict[Span, Span], text: s
     probability = sum(one.probability for one in later.antecedents if entity.get(one.span, one.span) == target)
     best = next((f"“{one.span.of(text)}”" for one in later.antecedents[:1] if one.score > 0), "none")
     why = f"The best antecedent of “{later.span.of(text)}” is {best}."
-    return int(entity.get(later.span) == target), min(probability, 1.0), why
+    return int(entity.get(later.span) == target), min(float(probability), 1.0), why

@@ -106,14 +106,14 @@ def test_the_command_and_the_api_give_the_same_chains(kind, source, parsed, with
 
 
 def test_a_projects_phrase_reaches_the_model_and_leaves_the_loaded_one_alone(model, kind):
-    document, parse = review("I love my Moonbeam. The box was torn, but the clock is bright.", "lamp")
-    pair = Pair(span(document, "my Moonbeam"), span(document, "the clock"))
-    knowledge = build_knowledge([document], [parse], curation=[Edit("lamp", "Moonbeam", "clock", "add")])
+    document, parse = review("I bought a kettle on day 3. The lid is flimsy. Still, I like the base.", "lamp")
+    pair = Pair(span(document, "a kettle"), span(document, "the base"))
+    knowledge = build_knowledge([document], [parse], curation=[Edit("lamp", "kettle", "base", "add")])
     asked = [(replace(document, pairs=(pair,)), parse)]
     (before,) = next(model.resolve(asked)).answers
     knowing = model.knowing(knowledge)
     probe = knowing.probe(document, parse, pair, frozenset())
-    assert ("clock", "user") in [effect[:2] for effect in probe.effects]
+    assert ("base", "user") in [effect[:2] for effect in probe.effects]
     assert probe.prediction.probability == pytest.approx(next(knowing.resolve(asked)).answers[0].probability, abs=1e-5)
     assert next(model.resolve(asked)).answers == (before,)
     if kind in ("rules", "same-words"):

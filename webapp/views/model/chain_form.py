@@ -54,7 +54,8 @@ def show_mix_form(member: Member, defaults: TrainingDefaults) -> None:
                 notice(str(error), "warning")
                 is_ready = False
         train = partial(chain_requests.start_mix, member, parts, config, start, options, with_pairs)
-    button("Train", train, "train-chains", type="primary", disabled=not is_ready)
+        button("Train", train, "train-chains", type="primary", disabled=not is_ready)
+        run_settings.show_training_jobs(member)
 
 
 def _choose_start(member: Member, defaults: TrainingDefaults) -> Choice | None:

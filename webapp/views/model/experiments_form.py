@@ -16,7 +16,7 @@ from webapp.components.buttons import button
 from webapp.components.text import notice, quiet
 from webapp.navigation import empty_state
 from webapp.views.model.chain_form import choose_config, corpora_of, genres_of, show_sizes
-from webapp.views.model.run_settings import choose_repeats
+from webapp.views.model.run_settings import choose_repeats, show_training_jobs
 
 
 def show_experiments_form(member: Member, defaults: TrainingDefaults) -> None:
@@ -41,8 +41,9 @@ def show_experiments_form(member: Member, defaults: TrainingDefaults) -> None:
             notice(str(error), "warning")
             return
         show_sizes(mixes.experiment_sizes(entries, plan), "In domain")
-    start = partial(chain_requests.start_experiments, member, plan, config, repeats)
-    button(f"Queue all {len(plan_runs(config))} runs", start, type="primary")
+        start = partial(chain_requests.start_experiments, member, plan, config, repeats)
+        button(f"Queue all {len(plan_runs(config))} runs", start, type="primary")
+        show_training_jobs(member)
 
 
 def _plan(entries: Sequence[Entry]) -> dict[str, list[Part]]:

@@ -51,11 +51,13 @@ def show_pair_form(member: Member, defaults: TrainingDefaults) -> None:
     cutoff = None if preset.cutoff == Cutoff() else preset.cutoff
     start = partial(training_requests.start_training, member, domains, cutoff=cutoff, options=options)
     everything = [replace(config, variant=name) for name in VARIANTS]
-    with st.container(horizontal=True):
+    with data.container(horizontal=True):
         button("Train", partial(start, [config]), "train-pairs", type="primary", disabled=not is_ready)
         button(
             f"Queue all {len(everything)} baselines and ablations", partial(start, everything), disabled=not is_ready
         )
+    with data:
+        run_settings.show_training_jobs(member)
 
 
 def _choose_domains(sizes: Sequence[SplitSize]) -> list[str]:

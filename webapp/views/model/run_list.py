@@ -13,7 +13,7 @@ from core.models.names import BUILTIN
 from webapp.components import address, charts
 from webapp.components.buttons import button, submit
 from webapp.components.runs import scored_runs, show_staleness
-from webapp.components.text import moment, notice, quiet, score, table
+from webapp.components.text import heading, moment, notice, quiet, score, table
 from webapp.navigation import anchor, link
 from webapp.views.corpus.downloads import download_button
 
@@ -33,7 +33,12 @@ def show_runs(member: Member) -> None:
     ]
     table(["Run", "Started", "Dev", "Test"], rows)
     quiet("CoNLL F1 is on chains, without singletons. F1 is on labelled pairs: of yes, averaged over domains.")
-    run = runs[address.choose("Details of", "run", {key: run.title for key, run in runs.items()})]
+    chosen = address.number("run") or next(iter(runs), 0)
+    if chosen not in runs:
+        raise address.UnknownAddressError("run", chosen)
+    address.put(run=chosen)
+    run = runs[chosen]
+    heading(f"Run {run.title}")
     show_staleness(member, run)
     _show_actions(member, run)
     _show_record(run)

@@ -1,13 +1,10 @@
 """Train: choose data, model and device, watch the run, and use or compare the finished ones."""
 
 from annotations.people.rights import Member
-from annotations.runs import chain_requests, training_requests
 from annotations.runs.finished import list_runs
 from annotations.runs.training_defaults import training_defaults
 from webapp.components import address
 from webapp.components.held_back import show_held_back
-from webapp.components.jobs import show_jobs
-from webapp.components.text import shown_errors
 from webapp.views.model.chain_form import show_mix_form
 from webapp.views.model.experiments_form import show_experiments_form
 from webapp.views.model.pair_form import show_pair_form
@@ -38,6 +35,4 @@ def _show_new_run(member: Member) -> None:
     kind = address.view(_FORMS, "kind", "Chain resolver" if defaults.kind == "chains" else "Pair model")
     show_held_back(member)
     show_gpu_problems(member)
-    with shown_errors():
-        _FORMS[kind](member, defaults)
-    show_jobs(member, (training_requests.KIND, chain_requests.KIND))
+    _FORMS[kind](member, defaults)
