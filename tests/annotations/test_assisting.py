@@ -5,6 +5,7 @@ from annotations.campaigns.adaptations import list_attempts
 from annotations.campaigns.campaign import change_campaign, read_campaign
 from annotations.campaigns.effort import effort_over_time
 from annotations.campaigns.suggestions import AHEAD, latest_notice, model_view, refresh_suggestions
+from annotations.documents.imports import start_run_import
 from annotations.documents.splits import move_documents
 from annotations.erasing import erase_documents
 from annotations.jobs.requests import latest_jobs
@@ -27,6 +28,7 @@ from tests.projects import (
     open_workspace,
     send,
     take,
+    upload_of,
 )
 
 TEXT = "I bought a lamp and a fan on day {}. The lamp is bright and it hums."
@@ -197,3 +199,17 @@ def test_the_model_adapts_to_training_documents_and_only_for_the_better(tmp_path
 
     move_documents(admin, {learnt[0].id: "test"})
     assert not any(attempt.is_in_use for attempt in list_attempts(admin))
+
+
+def test_imported_predictions_suggest_for_the_documents_that_they_have(workspace):
+    admin = assisted_by(workspace, "rules", raw(2))
+    predicted = raw(1)[0] | {"chains": [{"mentions": [[9, 15], [20, 25]]}]}
+    start_run_import(admin, [upload_of("theirs.jsonl", [predicted])], "Theirs")
+    assert finish_jobs(admin, "import_run").state == "done"
+    change_campaign(admin, suggesting_run=list_runs(admin)[0].id)
+    refresh_suggestions(admin)
+    finish_jobs(admin, "suggest")
+    first = open_next(admin)
+    assert suggested_words(first) == [["a lamp", "a fan"]]
+    second = open_next(admin, have=[first["id"]])
+    assert (second["suggestions"], second["pending"]) == (None, False)

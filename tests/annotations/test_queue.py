@@ -126,6 +126,7 @@ def test_labels_are_all_saved_during_an_import(workspace):
 
 def test_a_task_shows_nobody_elses_labels(workspace):
     admin = new_project(workspace, one_pair_documents(1))
+    change_campaign(admin, review_guidelines="")
     label_next(colleague(admin, "ann"), "unsure", note="secret")
     task = take(colleague(admin, "ben"), mode="document")
     assert not {"secret", "unsure", "ann"} & set(json.dumps(task).replace('"', " ").split())
