@@ -21,6 +21,7 @@ from annotations.people.rights import Member
 from benchmarks.labelled_corpora import data_folder
 from core.documents import Document
 from core.formats.reading import read_documents
+from core.models.folds.shared_states import sharing_states
 from core.proposals.corrections import Corrections, count_corrections
 from tests.projects import add_documents, chains_for, finish_jobs, new_project, open_workspace, send, take
 
@@ -64,4 +65,5 @@ def main(is_tuning: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] == ["tune"])
+    with sharing_states():  # Every version has the same frozen encoder.
+        main(sys.argv[1:] == ["tune"])

@@ -35,11 +35,12 @@ def offer_for(session: Session, campaign: Campaign, assignment: Row[Any], mode: 
     is_blind = is_blind and not assignment.assisted
     suggests = campaign.assisted and mode == "document" and (assignment.assisted or not assignment.finished)
     suggests, shows_hints = suggests and not is_blind, campaign.hints and not is_blind
+    proposes = campaign.model_proposals and mode != "pair" and not assignment.finished
     read = connection.execute(_SUGGESTED, about).first()
     hints = connection.execute(_HINTS, about).all() if shows_hints else []
     return Offer(
         is_blind=is_blind,
-        is_pending=read is None and (suggests or (shows_hints and not hints)),
+        is_pending=read is None and (suggests or proposes or (shows_hints and not hints)),
         mentions=read and read.mentions,
         suggestions=_for_browser(read) if suggests and read and read.chains is not None else None,
         hints={row.pair_id: {"label": row.label, "probability": row.probability} for row in hints},

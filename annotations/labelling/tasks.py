@@ -1,6 +1,6 @@
 """A document as one annotator may see it: their own labelling, and never anyone else's or gold."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from sqlalchemy import Row, bindparam
@@ -20,9 +20,11 @@ from annotations.people.rights import Member
 from annotations.storage.tables.campaigns import FlagRow, RoundDocumentRow, RoundRow
 from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.labels import PairRow
-from core.documents import Document
+from core.documents import Document, Span, Spans
 from core.formats.native import from_record
 from core.proposals.mentions import propose_mentions
+from core.proposals.nesting import merged_by_head
+from core.text.parses import Parse
 
 _MOST_FIELDS, _LONGEST_FIELD = 12, 200
 
@@ -104,7 +106,7 @@ def _task(
             {"id": pair_id, "mention": mention, "anaphor": anaphor, "hint": offer.hints.get(pair_id)}
             for pair_id, (mention, anaphor) in pairs.items()
         ],
-        "mentions": [] if mode == "pair" else offer.mentions or propose_mentions(document, parse),
+        "mentions": [] if mode == "pair" else _mentions(document, parse, offer, pairs.values()),
         "labelling": own_labelling(session, member, key).record,
         "blind": offer.is_blind,
         "pending": offer.is_pending,
@@ -115,6 +117,12 @@ def _task(
         "skipped": assignment.skipped,
         "flag": flag and flag._asdict(),
     }
+
+
+def _mentions(document: Document, parse: Parse, offer: Offer, pairs: Iterable[Spans]) -> list[Span]:
+    """The proposals, and the sides of pairs that those leave out: what is never asked about would become a "no"."""
+    proposed = propose_mentions(document, parse) if offer.mentions is None else [Span(*at) for at in offer.mentions]
+    return merged_by_head(parse, proposed, sorted({span for pair in pairs for span in pair}))
 
 
 def _round_of(session: Session, member: Member, assignment: Row[Any]) -> RoundRow | None:

@@ -7,7 +7,8 @@ from core.documents import Document, Pair, Span
 from core.predictions import Resolved
 from core.proposals.candidates import can_be_anaphor, can_be_mention, propose_pairs
 from core.proposals.mentions import propose_mentions
-from core.proposals.nesting import NestedSpans
+from core.proposals.nesting import merged_by_head
+from core.text.lexicon import DEMONSTRATIVES
 from core.text.mention_traits import describe
 from core.text.parses import Parse
 
@@ -22,10 +23,7 @@ _FOLLOWED = 64
 def model_mentions(document: Document, parse: Parse, resolved: Resolved) -> list[Span]:
     """The model's mentions and the parser's, one to a head word, in text order. The model's boundaries win."""
     chosen = [span for chain in (*resolved.chains, *resolved.singletons) for span in chain.mentions]
-    heads = {parse.head(span) for span in chosen}
-    return NestedSpans(
-        [*chosen, *(s for s in propose_mentions(document, parse) if parse.head(s) not in heads)]
-    ).in_text_order
+    return merged_by_head(parse, chosen, propose_mentions(document, parse))
 
 
 def model_pairs(document: Document, parse: Parse, resolved: Resolved) -> tuple[Pair, ...]:
@@ -41,7 +39,8 @@ def model_pairs(document: Document, parse: Parse, resolved: Resolved) -> tuple[P
     parsers = {(parse.head(pair.mention), parse.head(pair.anaphor)) for pair in propose_pairs(document, parse)}
     pairs = []
     for head, chances in _chances(parse, resolved).items():
-        if not can_be_anaphor(document, anaphor := traits[head]):
+        anaphor = traits[head]
+        if not can_be_anaphor(document, anaphor) and anaphor.first not in DEMONSTRATIVES:  # "THIS PHONE" is no name.
             continue
         likely = [
             (chance, traits[other].span)

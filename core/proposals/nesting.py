@@ -1,9 +1,10 @@
 """Keeping proposed mentions from crossing: they may nest, and must otherwise lie apart."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from core.documents import Span
+from core.text.parses import Parse
 
 
 class NestedSpans:
@@ -29,3 +30,9 @@ class NestedSpans:
         insort(self._by_start, span)
         insort(self._by_end, (span.end, span.start))
         return True
+
+
+def merged_by_head(parse: Parse, preferred: Sequence[Span], others: Iterable[Span]) -> list[Span]:
+    """In text order: the preferred spans, and those of the others that have another head word and cross none."""
+    heads = set(map(parse.head, preferred))
+    return NestedSpans([*preferred, *(span for span in others if parse.head(span) not in heads)]).in_text_order
