@@ -27,6 +27,7 @@ EARLIER = {"It": ["A lamp", "a fan"], "This": ["A lamp", "It"], "The light": ["A
 STORY_RECORD = with_pairs("story", STORY, *((mention, anaphor) for anaphor in EARLIER for mention in EARLIER[anaphor]))
 CASE_TEXT = "This phone came in the case. It tore. The phone works."
 PHONE, CASE, IT_TORE, THE_PHONE = Span(0, 10), Span(19, 27), Span(29, 31), Span(38, 47)
+READ_BY = {"source": "rules", "version": 0, "title": "the rules", "notice": "", "doubt": 0}
 NEVER_BLIND = {"assisted": True, "overlap": 0, "blind_share": 0, "blind_held_out": False}
 
 
@@ -62,10 +63,17 @@ def store_suggestions(admin):
     links = [link.to_record() for link in suggested_links(Resolved((chain,), choices))]
     with admin.writing("admin") as session:
         asked = edition(session, admin.project_id, campaign_of(session, admin.project_id))
-        about = {"edition": asked, "source": "rules", "version": 0, "title": "the rules", "notice": "", "doubt": 0}
+        about = READ_BY | {"edition": asked}
         for stored in list(stored_documents(session, admin.project_id)):
             session.add(SuggestedRow(document_id=stored.id, chains=[chain_to_record(chain)], links=links, **about))
             session.add_all(SuggestionRow(pair_id=key, label=1, probability=0.9) for key in stored.pair_ids.values())
+
+
+def store_mentions(admin, spans=(LAMP, FAN, IT, THIS, LIGHT)):
+    """So that the keys in a test do not depend on what the parser proposes."""
+    with admin.writing("admin") as session:
+        (stored,) = stored_documents(session, admin.project_id)
+        session.add(SuggestedRow(document_id=stored.id, edition="", mentions=list(spans), links=[], **READ_BY))
 
 
 def entities(page):
@@ -205,7 +213,7 @@ def test_two_people_get_different_documents_and_a_left_one_comes_back(begin, vis
 
 
 def test_by_anaphor_any_earlier_entity_is_chosen_and_the_labelling_is_completed(begin):
-    text = "I got a lamp for my brother. He loves it. I do too."
+    text = "I got a lamp, and my brother came. He loves it. I do too."
     admin, page = begin([{"id": "gift", "text": text}], "anaphor")
     page.keyboard.type("pop1")
     expect(entities(page)).to_have_text(["1I · myperson×2", "2a lampobject", "3my brotherperson"])
@@ -245,7 +253,7 @@ def test_suggestions_follow_a_correction_and_are_labels_only_once_accepted(begin
 
 
 def test_a_pair_answer_corrects_the_chains_on_screen_and_in_gold(begin):
-    admin, page = begin([STORY_RECORD], "document")
+    admin, page = begin([STORY_RECORD], "document", store_mentions)
     page.keyboard.type("on1x1f")
     assert stored_chains(admin, page) == (Chain((LAMP, IT, LIGHT), "object"),)
     keys(page, "b")
@@ -261,6 +269,7 @@ def test_a_pair_answer_corrects_the_chains_on_screen_and_in_gold(begin):
 def test_a_document_is_edited_by_keyboard(app, visit):
     admin = new_project(app.workspace, [STORY_RECORD], "Keyboard")
     change_campaign(admin, kinds=["product", "part"])
+    store_mentions(admin)
     page = visit("about:blank")
     page.request.post(f"{app.url}/api/name", data={"name": "ann"})
     page.goto(f"{app.url}/?project={admin.project_id}")
