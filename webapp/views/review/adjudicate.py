@@ -1,154 +1,114 @@
-"""Adjudicate: decide on pairs or on whole documents, and read the history."""
+"""Adjudicate: decide a document's differences or its pairs, edit any gold, and read the history."""
 
-import math
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from annotations.documents.stored import Spans
 from annotations.labelling import adjudication
-from annotations.labelling.adjudication import Decision, Workload
 from annotations.labelling.case import Case
 from annotations.people.rights import Member
-from core.documents import Adjudication
-from webapp.components.documents import chain_marks, pair_marks, question, show_document
-from webapp.components.text import action, moment, notice, quiet, shortened, table
+from core.labels.gold import NEEDS_DECISION
+from webapp.components import address
+from webapp.components.browser import mount
+from webapp.components.buttons import button
+from webapp.components.text import counted, notice
 from webapp.navigation import empty_state
+from webapp.views.review.decision_history import show_history
 
-_HISTORY_SHOWN = 500
-_PAGE_DOCUMENTS = 25
-_VERSIONS_IN_A_ROW = 3
-_Namer = Callable[[Case, str], str]
+_LISTED = 200
+_LISTINGS = {
+    "disputed": "Need a decision",
+    "disagreement": "The annotators disagree",
+    "unsure": "Someone was unsure",
+    "reopened": "Changed after a decision",
+    "contradiction": "Contradictory labels",
+    "review": "Unanimous, not yet accepted",
+    "judged": "Labelled or decided here",
+    "all": "All documents",
+}
 
 
 def render(member: Member) -> None:
     workload = adjudication.workload(member)
-    if not workload.judged:
-        empty_state("Nobody has labelled yet. Disagreements and unsure answers will appear here.", go_to="Annotate")
+    listing, name_part = address.get("show") or "disputed", address.get("find") or ""
+    if listing not in _LISTINGS:
+        raise address.UnknownAddressError("list", listing)
+    listed = adjudication.listed_documents(member, listing, name_part, limit=_LISTED)
+    case = _chosen_case(member, listed)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = address.view(["Documents", "Pairs", "History"], default=_suited_view(case), resets=["pair"])
+        hide_names = address.switch("Hide names", "anonymous")
+        st.space("stretch")
+        if unanimous := workload.unanimous_pairs:
+            label = f"Accept {counted(unanimous, 'unanimous label')}"
+            accept = partial(adjudication.accept_unanimous, member)
+            button(label, accept, key="accept-unanimous", done="The unanimous labels are accepted.")
+    if view == "History":
+        show_history(adjudication.history(member))
         return
-    views, switch, bulk = st.columns([3, 1.5, 2.5], vertical_alignment="center")
-    view = views.segmented_control(
-        "View", ["Pairs", "Documents", "History"], default="Pairs", required=True, label_visibility="collapsed"
-    )
-    name_of: _Namer = Case.alias if switch.toggle("Hide names") else lambda case, name: name
-    unanimous = workload.unanimous_pairs
-    accept = action(partial(adjudication.accept_unanimous, member), "The unanimous labels are accepted.")
-    bulk.button(f"Accept {unanimous:,} unanimous labels", on_click=accept, disabled=not unanimous, key="accept")
-    if view == "Pairs":
-        _pairs(member, workload, name_of)
-    elif view == "Documents":
-        _documents(member, workload, name_of)
+    _choosers(case, listed, workload.disputed)
+    if case is not None:
+        _desk(member, case, view, hide_names, partial(_go_on, member, listing, name_part))
+    elif name_part or listing != "disputed":
+        notice("No document is in this list.")
+    elif workload.judged:
+        notice("Nothing needs a decision. To edit any document's gold, show all documents.", "success")
     else:
-        _history(adjudication.history(member))
+        message = "Nobody has labelled yet. Differences and doubts will appear here."
+        empty_state(f"{message} To edit imported labels, show all documents.", go_to="Annotate")
 
 
-def _page_of_cases(member: Member, listing: str) -> list[Case]:
-    ids = list(adjudication.listed_documents(member, listing))
-    if len(ids) > _PAGE_DOCUMENTS:
-        search, number = st.columns([3, 1])
-        if name_part := search.text_input("Find a document by its id", key=f"find-{listing}").strip():
-            ids = list(adjudication.listed_documents(member, listing, name_part))
-        pages = max(1, math.ceil(len(ids) / _PAGE_DOCUMENTS))
-        page = min(pages, number.number_input("Page", 1, key=f"page-{listing}"))
-        quiet(
-            f"Documents found: {len(ids):,}, on {pages:,} pages of {_PAGE_DOCUMENTS}." if ids else "None has that id."
-        )
-        ids = ids[(page - 1) * _PAGE_DOCUMENTS : page * _PAGE_DOCUMENTS]
-    return sorted(adjudication.cases(member, ids), key=lambda case: not case.needs_decision)
+def _chosen_case(member: Member, listed: dict[int, str]) -> Case | None:
+    wanted = address.number("document") or next(iter(listed), None)
+    cases = [] if wanted is None else adjudication.cases(member, [wanted])
+    if wanted is not None and not cases:
+        raise address.UnknownAddressError("document", wanted)
+    return next(iter(cases), None)
 
 
-def _words(case: Case | Decision, spans: Spans) -> str:
-    mention, anaphor = (shortened(span.of(case.document.text), 50) for span in spans)
-    return f"“{anaphor}” → “{mention}”"
+def _suited_view(case: Case | None) -> str:
+    """Pair answers alone give no complete chains, and a pair that was sent back is about that pair."""
+    if case is None:
+        return "Documents"
+    gold = case.gold
+    has_labelled_pairs = any(state.status != "unlabelled" for state in gold.pairs.values())
+    is_by_pair = not gold.versions and gold.decided is None and has_labelled_pairs
+    is_about_a_pair = address.get("pair") or (gold.open_pairs and gold.chain_status not in NEEDS_DECISION)
+    return "Pairs" if is_by_pair or is_about_a_pair else "Documents"
 
 
-def _pairs(member: Member, workload: Workload, name_of: _Namer) -> None:
-    settled = st.checkbox("Also list the pairs that are settled")
-    items = {
-        (case.id, spans): (case, spans)
-        for case in _page_of_cases(member, "judged" if settled else "open_pairs")
-        for spans in (
-            [at for at, state in case.gold.pairs.items() if state.answers] if settled else case.gold.open_pairs
-        )
+def _choosers(case: Case | None, listed: dict[int, str], disputed: int) -> None:
+    lists, documents, search = st.columns([2, 3, 2])
+    titles = _LISTINGS | {"disputed": f"{_LISTINGS['disputed']} ({disputed:,})"}
+    with lists:
+        address.choose("Show", "show", titles, resets=["document", "pair"])
+    with search:
+        address.text("Find a document by its id", "find", resets=["document", "pair"])
+    if case is not None:
+        label = f"Document (the first {_LISTED} are listed)" if len(listed) == _LISTED else "Document"
+        with documents:
+            address.choose(label, "document", listed | {case.id: case.document.id}, case.id, resets=["pair"])
+
+
+def _desk(member: Member, case: Case, view: str, hide_names: bool, go_on: Any) -> None:
+    place = {
+        "project": member.project_id,
+        "owner": f"{member.project_id}:{member.person.id}",
+        "document": case.id,
+        "view": "pairs" if view == "Pairs" else "differences",
+        "pair": address.number("pair"),
+        "hideNames": hide_names,
+        "turn": st.session_state.get("adjudication-turn", 0),  # A new turn makes the desk load its document again.
     }
-    if not items:
-        if not workload.open_pairs:
-            notice("No pair needs a decision.", "success")
+    mount("adjudicate/page", "adjudicate", place, go_on)
+
+
+def _go_on(member: Member, listing: str, name_part: str, event: dict[str, Any]) -> None:
+    st.session_state["adjudication-turn"] = st.session_state.get("adjudication-turn", 0) + 1
+    if event["next"] == "chains":
+        address.put(view="documents", pair=None)
         return
-    titles = {
-        key: f"{number}. {case.document.id}: {_words(case, spans)} ({case.gold.pairs[spans].status})"
-        for number, (key, (case, spans)) in enumerate(items.items(), 1)
-    }
-    label = f"Pairs to decide: {workload.open_pairs:,}"
-    case, spans = items[st.selectbox(label, items, format_func=titles.__getitem__, key="pair")]
-    _decide_pair(member, case, spans, name_of)
-
-
-def _decide_pair(member: Member, case: Case, spans: Spans, name_of: _Namer) -> None:
-    text, decision = st.columns([3, 2], gap="large")
-    with text.container(border=True):
-        show_document(case.document, pair_marks(*spans))
-    with decision:
-        question(case.document, *spans)
-        if spans in case.referrals:
-            notice(case.referrals[spans])
-        answers = sorted(
-            (name_of(case, name), said.answer, said.note) for name, said in case.gold.pairs[spans].answers.items()
-        )
-        table(["Annotator", "Label", "Note"], answers)
-        _contradictions(case, spans)
-        key = f"reason-{case.id}-{spans}"
-
-        def decide(label: int) -> None:
-            adjudication.decide_pair(member, case, spans, label, st.session_state[key])
-
-        with st.form(f"decide-{key}", border=False, enter_to_submit=False):
-            st.text_input("Reason", key=key)
-            with st.container(horizontal=True):
-                for label, title in ((1, "Yes, the same"), (0, "No, not the same")):
-                    st.form_submit_button(title, on_click=action(partial(decide, label), "Decided."))
-
-
-def _contradictions(case: Case, about: Spans | None = None) -> None:
-    cycles = [cycle for cycle in case.gold.contradictions if about is None or about in dict(cycle)]
-    for cycle in cycles[:3]:
-        lines = [f"{_words(case, spans)}: {'yes' if label else 'no'}" for spans, label in reversed(cycle)]
-        notice("\n".join(["These labels cannot all be right, so none is gold until one changes:", *lines]), "warning")
-
-
-def _documents(member: Member, workload: Workload, name_of: _Namer) -> None:
-    by_id = {case.id: case for case in _page_of_cases(member, "judged")}
-    if not by_id:
-        return
-    titles = {key: case.document.id + " (needs a decision)" * case.needs_decision for key, case in by_id.items()}
-    case = by_id[st.selectbox(f"Documents to decide: {workload.disputed:,}", by_id, format_func=titles.__getitem__)]
-    versions = dict(sorted(((name_of(case, name), (name, chains)) for name, chains in case.versions.items())))
-    columns = st.columns(max(1, min(len(versions), _VERSIONS_IN_A_ROW)))
-    for number, (shown, (name, chains)) in enumerate(versions.items()):
-        with columns[number % len(columns)].container(
-            border=True, height=300 if len(case.document.text) > 400 else "content"
-        ):
-            quiet(shown + ("" if name in case.gold.versions else " (from pair answers, so perhaps incomplete)"))
-            show_document(case.document, chain_marks(chains))
-    _contradictions(case)
-
-
-def _history(decisions: list[Decision]) -> None:
-    if not decisions:
-        notice("No decision has been made yet.")
-        return
-    rows = []
-    for decision in decisions[:_HISTORY_SHOWN]:
-        made = decision.made
-        if isinstance(made, Adjudication):
-            what = f"{_words(decision, (made.mention, made.anaphor))}: {'yes' if made.label else 'no'}"
-        else:
-            what = f"The whole document: {len(made.chains)} chains"
-        stands = "stands" if decision.stands else "replaced or reopened"
-        rows.append((moment(made.time), made.adjudicator, decision.document.id, what, made.reason, stands))
-    table(["When", "Who", "Document", "Decision", "Reason", "Now"], rows)
-    quiet(
-        f"Up to {_HISTORY_SHOWN} decisions, on the {adjudication.HISTORY_DOCUMENTS} documents last decided. "
-        "An export with every decision has them all."
-    )
+    list_from = partial(adjudication.listed_documents, member, listing, name_part, limit=1)
+    following = list_from(after=event["document"]) or list_from()
+    address.put(document=next(iter(following), None), pair=None)
