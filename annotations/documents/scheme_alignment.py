@@ -3,12 +3,12 @@
 Each change is stored as a decision, so the imported chains and everyone's labels stay, and the step can be undone.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, select, update
 
 from annotations.campaigns.campaign import campaign_of
 from annotations.documents.stored import (
@@ -25,10 +25,10 @@ from annotations.labelling.gold import gold_document
 from annotations.labelling.gold_counts import chain_document_ids
 from annotations.labelling.summaries import refresh_summaries
 from annotations.people.rights import Member
-from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.storage.tables.labels import AdjudicationRow
-from core.corpora.schemes import Change, apply_changes, find_changes
-from core.documents import Document
+from core.corpora.schemes import Change, apply_changes, find_changes, keeps_lone_mentions, left_alone
+from core.documents import Adjudication, ChainAdjudication, Document
 from core.labels.gold import derive_gold
 from core.labels.links import labels_from_chains
 
@@ -40,7 +40,7 @@ _WRITTEN_AT_ONCE = 10
 
 
 class Proposal(NamedTuple):
-    """`document` has only the text and the turns."""
+    """`document` has only the text, the turns, and the chains that would go if they were left with one mention."""
 
     document_id: int
     document: Document
@@ -51,15 +51,23 @@ def preview_alignment(
     member: Member, corpora: Collection[str], rules: Collection[str], on_progress: Callable[[float], object]
 ) -> list[Proposal]:
     ids = chain_document_ids(member, corpora)
-    found = []
+    proposals = []
     with member.reading("adjudicator") as session:
         for number, (stored, gold) in enumerate(_with_gold(session, member, ids)):
             if number % (1 + len(ids) // 100) == 0:
                 on_progress(number / len(ids))
-            bare = Document(gold.id, gold.text, turns=gold.turns)
+            at_risk = () if keeps_lone_mentions(gold, rules) else gold.chains
+            bare = Document(gold.id, gold.text, turns=gold.turns, chains=at_risk)
             changes = find_changes(gold, stored_parse(session, stored.id, gold), rules)
-            found += [Proposal(stored.id, bare, change) for change in changes]
-    return found
+            proposals += [Proposal(stored.id, bare, change) for change in changes]
+    return proposals
+
+
+def describe_proposal(proposal: Proposal, taken: Iterable[Proposal]) -> str:
+    """What it does if it is made together with those that are taken."""
+    changes = {other.change for other in taken if other.document_id == proposal.document_id} | {proposal.change}
+    lone = left_alone(proposal.document.chains or (), changes)
+    return proposal.change.describe(proposal.document.text, lone.get(proposal.change))
 
 
 def align(member: Member, rules: Collection[str], chosen: Sequence[Proposal]) -> int:
@@ -70,10 +78,10 @@ def align(member: Member, rules: Collection[str], chosen: Sequence[Proposal]) ->
         with member.writing("adjudicator") as session:
             for stored, gold in list(_with_gold(session, member, ids_in_project(session, member.project_id, ids))):
                 parse = stored_parse(session, stored.id, gold)
-                if changes := [own for own in find_changes(gold, parse, rules) if (stored.id, own) in wanted]:
-                    chains = apply_changes(gold.chains or (), changes)
+                if changes := [one for one in find_changes(gold, parse, rules) if (stored.id, one) in wanted]:
+                    chains = apply_changes(gold.chains or (), changes, keeps_lone_mentions(gold, rules))
                     spans = [pair.spans for pair in gold.pairs]
-                    before, after = (labels_from_chains(own, spans, parse) for own in (gold.chains or (), chains))
+                    before, after = (labels_from_chains(some, spans, parse) for some in (gold.chains or (), chains))
                     each = zip(gold.pairs, before, after, strict=True)
                     labels = {pair.spans: new for pair, old, new in each if new != old and pair.label is not None}
                     record_decision(session, member, stored, _ALIGNED, labels, chains)
@@ -82,30 +90,53 @@ def align(member: Member, rules: Collection[str], chosen: Sequence[Proposal]) ->
     return made
 
 
-def aligned_documents(member: Member) -> list[int]:
-    """Those whose latest decision on chains is an alignment."""
+def aligned_documents(member: Member, corpora: Collection[str] | None = None) -> list[int]:
+    """Those of these corpora, or of all, whose latest decision on chains is an alignment."""
     on_chains = col(AdjudicationRow.pair_id).is_(None)
     latest = select(func.max(AdjudicationRow.id)).where(on_chains).group_by(col(AdjudicationRow.document_id))
     ours = select(DocumentRow.id).join(AdjudicationRow).where(in_project(member.project_id))
+    if corpora is not None:
+        ours = ours.join(CorpusRow).where(col(CorpusRow.name).in_(corpora))
     with member.reading("adjudicator") as session:
         return sorted(session.exec(ours.where(col(AdjudicationRow.id).in_(latest), AdjudicationRow.reason == _ALIGNED)))
 
 
-def undo_alignment(member: Member) -> int:
+def undo_alignment(member: Member, corpora: Collection[str] | None = None) -> int:
     """Returns the number of documents that got their gold back. One that was labelled or decided since is left."""
     undone = 0
-    for ids in batches(aligned_documents(member), _WRITTEN_AT_ONCE):
+    for ids in batches(aligned_documents(member, corpora), _WRITTEN_AT_ONCE):
         with member.writing("adjudicator") as session:
             for stored in list(documents_by_id(session, ids)):
                 head = head_finder(session, stored.id, stored.document.text)
                 now, before = stored.gold, derive_gold(_unaligned(stored.document), stored.labellings.values(), head)
-                if now.chain_status == "adjudicated" and before.chains is not None:
+                if (
+                    now.chain_status == "adjudicated"
+                    and not _was_corrected_since(stored.document)
+                    and before.chains is not None
+                ):
                     labels = {at: state.label for at, state in before.pairs.items() if state.label is not None}
                     changed = {at: label for at, label in labels.items() if label != now.pairs[at].label}
                     record_decision(session, member, stored, _UNDONE, changed, before.chains)
                     undone += 1
     refresh_summaries(member)
     return undone
+
+
+def was_only_aligned(document: Document) -> bool:
+    """Whether nobody has labelled or decided anything in it, apart from this step."""
+    decisions: tuple[Adjudication | ChainAdjudication, ...] = (*document.adjudications, *document.chain_adjudications)
+    is_labelled = document.judgements or document.chain_judgements
+    return not is_labelled and all(made.reason in (_ALIGNED, _UNDONE) for made in decisions)
+
+
+def pass_on_alignments(session: Session, account_id: int, heir_id: int) -> None:
+    """Before a person is deleted. An alignment is the project's and not their opinion, so it must not go with them."""
+    theirs = (col(AdjudicationRow.account_id) == account_id, col(AdjudicationRow.reason).in_((_ALIGNED, _UNDONE)))
+    session.exec(update(AdjudicationRow).where(*theirs).values(account_id=heir_id))
+
+
+def _was_corrected_since(document: Document) -> bool:
+    return any((made.time or "") > (document.chain_adjudications[-1].time or "") for made in document.adjudications)
 
 
 def _with_gold(session: Session, member: Member, ids: Sequence[int]) -> Iterator[tuple[StoredDocument, Document]]:

@@ -64,6 +64,12 @@ class AgreementReport:
     chains: list[ChainAgreement]
 
 
+class CellItem(NamedTuple):
+    case: Case
+    spans: Spans
+    pair_id: int
+
+
 class RoundAgreement(NamedTuple):
     id: int
     name: str
@@ -83,7 +89,7 @@ def agreement_by_round(member: Member, manner: Manner = "blind") -> list[RoundAg
     return [RoundAgreement(r.id, r.name, _report(tallies, manner, r.id)) for r in list_rounds(member)]
 
 
-def cell_items(member: Member, cell: Cell, round_id: int | None = None) -> list[tuple[Case, Spans]]:
+def cell_items(member: Member, cell: Cell, round_id: int | None = None) -> list[CellItem]:
     """The pairs that a cell of a confusion table counts, in the first `CELL_DOCUMENTS` documents that have any."""
     member.require("adjudicator")
     key = ["confusion", *cell] if round_id is None else ["confusion", *cell, round_id]
@@ -91,8 +97,8 @@ def cell_items(member: Member, cell: Cell, round_id: int | None = None) -> list[
     ids = [key for (key,) in summarised(member, [SummaryRow.document_id], [has_some], limit=CELL_DOCUMENTS)]
     with member.reading("adjudicator") as session:
         return [
-            (case, spans)
-            for _, case, siblings in read_with_siblings(session, [*ids, *judged_siblings(session, ids)])
+            CellItem(case, spans, stored.pair_ids[spans])
+            for stored, case, siblings in read_with_siblings(session, [*ids, *judged_siblings(session, ids)])
             if case.id in ids
             for spans, other in compared_answers(case, siblings)
             if other == cell

@@ -21,8 +21,8 @@ from annotations.storage.tables.documents import DocumentRow, ParseRow
 from annotations.storage.tables.labels import AdjudicationRow, JudgementRow, PairRow
 from core.corpora.splits import assign_split
 from core.documents import Adjudication, Document, Judgement, Pair
-from core.formats.io.values import text_digest
 from core.formats.native import chain_to_record, to_record
+from core.formats.typed_digests import typed_digest
 from core.labels.gold import derive_gold
 from core.labels.histories import fold_histories, has_histories, operations_of, without_histories
 from core.proposals.candidates import labelled_pairs, propose_pairs
@@ -68,7 +68,7 @@ def store(session: Session, corpus_id: int, prepared: Prepared, for_labelling: b
         domain=document.domain_name,
         split=assign_split(document),
         split_given=document.split is not None,
-        text_hash=text_digest(document.text),
+        text_hash=typed_digest(document),
         conversation=document.conversation,
         record=to_record(without_histories(document)),
         came_labelled=document.is_labelled,

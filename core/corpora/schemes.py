@@ -3,7 +3,7 @@
 Changes are found first and applied second, so that a person can see them and decide the doubtful ones.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -35,9 +35,14 @@ class Change:
         """Names the change within its document."""
         return f"{self.rule}@{self.removed[0].start}-{self.removed[-1].end}"
 
-    def describe(self, text: str) -> str:
+    def describe(self, text: str, goes_too: Span | None = None) -> str:
+        """`goes_too` is the mention that it leaves alone in its chain; see `left_alone`."""
         before = ", ".join(f"“{span.of(text)}”" for span in self.removed)
-        return f"{before} → “{self.added.of(text)}”" if self.added else f"Remove {before}"
+        change = f"{before} → “{self.added.of(text)}”" if self.added else f"Remove {before}"
+        if goes_too is None:
+            return change
+        alone = "it" if goes_too == self.added else f"“{goes_too.of(text)}”"
+        return f"{change}. That leaves {alone} alone in its chain, so the chain is removed"
 
 
 @dataclass(frozen=True)
@@ -140,29 +145,60 @@ RULES: dict[str, tuple[str, Callable[[_Case], Iterator[Change]]]] = {
 
 
 def find_changes(document: Document, parse: Parse, rules: Collection[str] = tuple(RULES)) -> list[Change]:
-    """In text order. No two touch one mention, so each can be taken or left alone."""
+    """In text order. No two touch one mention, so each can be taken or left alone.
+
+    A merged mention that would cross or repeat another is not proposed.
+    """
     if unknown := sorted(set(rules) - RULES.keys()):
         raise InputError(f"There is no rule {unknown[0]!r}. Choose from: {', '.join(RULES)}.")
     changes, touched = [], set[Span]()
+    marked = {span for chain in document.chains or () for span in chain.mentions}
     for chain in document.chains or ():
         spans = sorted(chain.mentions, key=lambda span: (span.start, -span.end))
         heads = {span: head for span in spans if (head := parse.head(span)) is not None}
         case = _Case(document, parse, chain.kind, heads)
         for change in (one for name, (_, find) in RULES.items() if name in rules and heads for one in find(case)):
-            if touched.isdisjoint(change.removed):
+            if touched.isdisjoint(change.removed) and not _collides(change, marked):
+                marked.update(filter(None, [change.added]))
                 touched.update(change.removed)
                 changes.append(change)
     return sorted(changes, key=lambda change: change.removed)
 
 
-def apply_changes(chains: Iterable[Chain], changes: Iterable[Change]) -> tuple[Chain, ...]:
-    """A chain that the changes leave with one mention goes too."""
-    becomes = {span: change.added for change in changes for span in change.removed}
+def _collides(change: Change, marked: set[Span]) -> bool:
+    added = change.added
+    return added is not None and any(added == span or added.crosses(span) for span in marked - set(change.removed))
+
+
+def keeps_lone_mentions(document: Document, rules: Collection[str]) -> bool:
+    """A chain that changes leave with one mention stays only in a corpus that has singletons and is to keep them."""
+    has_singletons = document.singletons
+    if has_singletons is None:
+        has_singletons = any(len(chain.mentions) == 1 for chain in document.chains or ())
+    return has_singletons and "singleton" not in rules
+
+
+def left_alone(chains: Iterable[Chain], changes: Collection[Change]) -> dict[Change, Span]:
+    """For each change to a chain that these changes together leave with one mention: that mention."""
+    by_span = {span: change for change in changes for span in change.removed}
+    lone: dict[Change, Span] = {}
+    for chain in chains:
+        if len(left := _what_is_left(chain, by_span)) == 1:
+            lone.update({by_span[span]: left[0] for span in chain.mentions if span in by_span})
+    return lone
+
+
+def apply_changes(chains: Iterable[Chain], changes: Iterable[Change], keep_lone: bool = False) -> tuple[Chain, ...]:
+    """Unless `keep_lone`, a chain that the changes leave with one mention goes too."""
+    by_span = {span: change for change in changes for span in change.removed}
     aligned = []
     for chain in chains:
-        left = sorted(set(filter(None, (becomes.get(span, span) for span in chain.mentions))))
-        if becomes.keys().isdisjoint(chain.mentions):
+        if by_span.keys().isdisjoint(chain.mentions):
             aligned.append(chain)
-        elif len(left) > 1:
+        elif len(left := _what_is_left(chain, by_span)) > (0 if keep_lone else 1):
             aligned.append(replace(chain, mentions=tuple(left)))
     return tuple(aligned)
+
+
+def _what_is_left(chain: Chain, by_span: Mapping[Span, Change]) -> list[Span]:
+    return sorted(set(filter(None, (by_span[span].added if span in by_span else span for span in chain.mentions))))

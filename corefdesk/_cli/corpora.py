@@ -90,7 +90,7 @@ def align(
 
     Example: corefdesk align threads.jsonl --output aligned.jsonl
     """
-    from core.corpora.schemes import RULES, apply_changes, find_changes
+    from core.corpora.schemes import RULES, apply_changes, find_changes, keeps_lone_mentions, left_alone
 
     if output and any(file.resolve() in (output.resolve(), *output.resolve().parents) for file in files):
         raise InputError(f"{output} would replace or join the input, which is the only way back. Name another file.")
@@ -99,21 +99,30 @@ def align(
     if not labelled:
         raise InputError("No document has chains, so there is nothing to align.")
     each = zip(labelled, parse_all(labelled, None), strict=True)
-    found = {f"{one.id}:{c.key}": (one, c) for one, parse in each for c in find_changes(one, parse, rule or RULES)}
-    if unknown := sorted({*(accept or ()), *(reject or ())} - found.keys()):
+    rules = rule or RULES
+    listed = {f"{one.id}:{c.key}": (one, c) for one, parse in each for c in find_changes(one, parse, rules)}
+    if unknown := sorted({*(accept or ()), *(reject or ())} - listed.keys()):
         raise InputError(f"There is no change {unknown[0]}. Run the command without it to list their ids.")
-    made = {key for key, (_, change) in found.items() if not change.doubt}.union(accept or ()) - {*(reject or ())}
+    made = {key for key, (_, change) in listed.items() if not change.doubt}.union(accept or ()) - {*(reject or ())}
+    changes = defaultdict(list)
+    for document, change in map(listed.__getitem__, made):
+        changes[document.id].append(change)
+    keeps_lone = {document.id: keeps_lone_mentions(document, rules) for document in labelled}
     if output:
-        changes = defaultdict(list)
-        for document, change in map(found.__getitem__, made):
-            changes[document.id].append(change)
-        aligned = (replace(d, chains=apply_changes(d.chains, changes[d.id])) if d.chains else d for d in documents)
+        aligned = (
+            replace(d, chains=apply_changes(d.chains, changes[d.id], keeps_lone[d.id])) if d.chains else d
+            for d in documents
+        )
         write_file(aligned, output, to)
-    rows = [(key, c.describe(one.text), key in made, c.doubt) for key, (one, c) in found.items()]
+    rows = []
+    for key, (document, change) in listed.items():
+        at_risk = () if keeps_lone[document.id] else document.chains or ()
+        goes_too = left_alone(at_risk, {*changes[document.id], change}).get(change)
+        rows.append((key, change.describe(document.text, goes_too), key in made, change.doubt))
     if as_json:
         print_json({"changes": [dict(zip(("id", "change", "made", "doubt"), row, strict=True)) for row in rows]})
     else:
         for key, words, is_made, doubt in rows:
             typer.echo("\t".join(("change" if is_made else "leave", key, " ".join(words.split()), doubt or "")))
     verb = f"Wrote {output} with" if output else "With --output it would make"
-    say(f"{verb} {len(made):,} of {len(found):,} changes. Take a doubtful one with --accept ID.")
+    say(f"{verb} {len(made):,} of {len(listed):,} changes. Take a doubtful one with --accept ID.")

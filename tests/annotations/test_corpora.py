@@ -1,17 +1,24 @@
 """Aligning a project's chains with the OntoNotes scheme, and choosing its test set."""
 
+from dataclasses import replace
+
+import pytest
+
 from annotations.documents import scheme_alignment, splits
 from annotations.documents.exports import Contents, export_project
+from annotations.erasing import erase_person
 from annotations.labelling import adjudication
 from annotations.labelling.gold_counts import chain_corpora, chain_documents
 from annotations.runs.training_requests import stream_gold
 from core.corpora.representative import select_test_set
 from core.corpora.schemes import RULES
 from core.formats.reading import read_documents
+from core.labels.links import crossing_spans
 from tests.annotations.derived import assert_summaries_are_true
+from tests.annotations.test_labellings import exported
 from tests.core.corpora.test_representative import corpus
 from tests.core.evaluation.analysis.marked import marked
-from tests.projects import add_documents, new_project, one_pair_documents, open_workspace
+from tests.projects import add_documents, colleague, new_project, one_pair_documents, open_workspace
 
 TEXT = "[a|Tom] is [a|the doctor] in [l|Leeds]. [a|He] knows [w|what] we need. [w|The list] is long and [w|it] grows."
 
@@ -63,3 +70,40 @@ def test_a_chosen_test_set_is_adopted_and_can_be_taken_back(tmp_path):
     splits.move_documents(admin, undo)
     assert undo
     assert chain_documents(admin) == before
+
+
+def test_undoing_acts_on_the_chosen_corpus_and_adds_no_pairs(tmp_path):
+    admin = new_project(open_workspace(tmp_path), [marked(TEXT)])
+    add_documents(admin, [replace(marked(TEXT), id="other")], "other")
+    before = exported(admin)
+    scheme_alignment.align(admin, RULES, scheme_alignment.preview_alignment(admin, ["test", "other"], RULES, str))
+    aligned = exported(admin)
+    assert scheme_alignment.undo_alignment(admin, ["other"]) == 1
+    assert [(d.chains, d.pairs) for d in exported(admin)] == [(aligned[0].chains, ()), (before[1].chains, ())]
+
+
+def test_an_alignment_outlasts_the_person_who_ran_it(tmp_path):
+    admin = new_project(open_workspace(tmp_path), [marked(TEXT)])
+    scheme_alignment.align(colleague(admin, "eve"), RULES, preview(admin))
+    aligned = gold(admin)
+    erase_person(admin.person, "eve")
+    assert gold(admin) == aligned
+    assert scheme_alignment.undo_alignment(admin) == 1
+
+
+@pytest.mark.parametrize("rules", [RULES, ["apposition"]])
+def test_on_real_documents_alignment_does_what_its_rows_say(tmp_path, data, rules):
+    files = [next(data.rglob(f"{name}*")) for name in ("GUM_news_homeopathic", "GUM_bio_byron")]
+    admin = new_project(open_workspace(tmp_path), [document for file in files for document in read_documents(file)])
+    before, proposals = exported(admin), preview(admin, rules)
+    scheme_alignment.align(admin, rules, proposals)
+    for old, new in zip(before, exported(admin), strict=True):
+        was, now = ({span for chain in document.chains for span in chain.mentions} for document in (old, new))
+        rows = {
+            p.change: scheme_alignment.describe_proposal(p, proposals) for p in proposals if p.document.id == old.id
+        }
+        unannounced = was - now - {span for change in rows for span in change.removed}
+        assert all(any(f"leaves “{span.of(old.text)}” alone" in row for row in rows.values()) for span in unannounced)
+        assert any(change.added for change in rows)
+        assert all((c.added in now) != ("leaves it alone" in row) for c, row in rows.items() if c.added)
+        assert set(crossing_spans(now)) <= set(crossing_spans(was))

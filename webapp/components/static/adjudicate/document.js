@@ -11,7 +11,7 @@ import { byWhom, counted, notesSection, pairWords, section, yesOrNo } from "./wo
 
 /** @import { ChainRecord } from "../chains/labelling.js" */
 /** @import { Command } from "../input/keyboard.js" */
-/** @import { Source, Span } from "../text/spans.js" */
+/** @import { Span } from "../text/spans.js" */
 /** @import { Choices, Comparison } from "./merge.js" */
 /** @import { Desk, Task } from "./page.js" */
 /** @import { Decision } from "./wording.js" */

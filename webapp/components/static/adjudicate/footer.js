@@ -32,7 +32,7 @@ export class Footer {
   ];
 
   get reason() {
-    return this.#input.value.toWellFormed().trim();
+    return this.#input.value.trim();
   }
 
   set reason(text) {

@@ -18,6 +18,7 @@ export class Desk {
   #work = null;
   #body = el("div", { class: "cd-body" }, "Loading…");
   #remark = el("span", { class: "cd-gap cd-caption" });
+  /** @type {HTMLElement} */
   #help = el("div", { class: "cd-overlay", hidden: true, onclick: () => (this.#help.hidden = true) });
   #commands = [
     command("skip", () => this.trigger({ document: this.place.document, next: "skip" }), { label: "Next document", meaning: "Go to the next document in the list without deciding" }),

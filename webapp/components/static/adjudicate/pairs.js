@@ -146,6 +146,7 @@ export class PairDecisions {
   /** @param {[Pair, number][]} labels */
   #decide(labels) {
     const { desk } = this;
+    if (this.pair?.status === "saving") return;
     desk.footer.withReason(() => {
       const body = { verdicts: labels.map(([{ mention, anaphor, stamp }, label]) => ({ mention, anaphor, stamp, label })), reason: desk.footer.reason };
       const wasOpen = labels.some(([{ isOpen }]) => isOpen);
