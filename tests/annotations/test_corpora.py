@@ -93,7 +93,7 @@ def test_an_alignment_outlasts_the_person_who_ran_it(tmp_path):
 
 @pytest.mark.parametrize("rules", [RULES, ["apposition"]])
 def test_on_real_documents_alignment_does_what_its_rows_say(tmp_path, data, rules):
-    files = [next(data.rglob(f"{name}*")) for name in ("GUM_news_homeopathic", "GUM_bio_byron")]
+    files = [data / "gum" / "native" / f"{name}.conllu" for name in ("GUM_news_homeopathic", "GUM_bio_byron")]
     admin = new_project(open_workspace(tmp_path), [document for file in files for document in read_documents(file)])
     before, proposals = exported(admin), preview(admin, rules)
     scheme_alignment.align(admin, rules, proposals)

@@ -97,7 +97,7 @@ export class DocumentDecision {
     const { task, merge } = this;
     const keep = () => sessionStorage.setItem(this.draftKey, JSON.stringify({ stamp: task.stamp, choices: merge.choices, edited: this.#editor && this.#chains() }));
     const material = { labelling: Labelling.ofChains(edited ?? merge.chains()), kinds: task.kinds, proposals: task.proposals };
-    this.#editor = edited || !task.differences.length ? new Editor(task, material, keep) : null;
+    this.#editor = edited || !task.differences.length ? new Editor(task, material, { onEdit: keep }) : null;
     this.#differences = this.#editor ? null : new Differences(task, merge, keep);
     (this.#editor?.panel ?? this.#differences)?.side.append(el("div", { class: "cd-record" }, notesSection(task), this.#history()));
     fill(this.element, (this.#editor ?? this.#differences)?.element);
