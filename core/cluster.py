@@ -9,11 +9,11 @@ import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+from core import VERSION
 from core.errors import CorefdeskError, SetupError
 
 Item = TypeVar("Item")
@@ -58,13 +58,13 @@ class _Chunk:
     """One object, because Dask would look through plain arguments and rebuild their tuples and dataclasses."""
 
     def __init__(self, work: Callable[..., Iterable[Any]], items: tuple[Any, ...], shipment: str | None) -> None:
-        self.work, self.items, self.shipment, self.release = work, items, shipment, version("corefdesk")
+        self.work, self.items, self.shipment, self.release = work, items, shipment, VERSION
 
     def __call__(self) -> list[Any]:
         from distributed import get_worker
 
-        if (own := version("corefdesk")) != self.release:
-            raise SetupError(f"A Dask worker has Corefdesk {own}. Install {self.release} on all of them.")
+        if self.release != VERSION:
+            raise SetupError(f"A Dask worker has Corefdesk {VERSION}. Install {self.release} on all of them.")
         folders = [Path(get_worker().local_directory) / self.shipment] if self.shipment else []
         with _working:
             return list(self.work(self.items, *folders))

@@ -6,7 +6,7 @@ from itertools import tee
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from corefdesk._resolving import load
+import corefdesk
 
 # The keys of spaCy's own experimental coreference component, so that code written for it works.
 _PREFIX = "coref_clusters_"
@@ -16,7 +16,7 @@ class _Component:
     """Corefdesk parses the text itself, so the component needs nothing from the rest of the pipeline."""
 
     def __init__(self, run: str | None, domain: str | None, singletons: bool) -> None:
-        self._resolver, self._domain = load(run, singletons=singletons), domain
+        self._resolver, self._domain = corefdesk.load(run, singletons=singletons), domain
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

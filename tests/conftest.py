@@ -63,6 +63,18 @@ def _own_workspace(tmp_path_factory):
         yield
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped here. {report.longrepr[2]}"
+    return report
+
+
 def pytest_collection_modifyitems(items):
     """Slow files first, so that the processes that share the tests finish together."""
     slow = ("tests/webapp/", "tests/annotations/", "tests/corefdesk/", "tests/core/models/", "")

@@ -89,7 +89,7 @@ def _render(title: str, person: Person, member: Member | None, has_projects: boo
         try:
             if member is not None:
                 member.require(PAGES[title].role)
-                importlib.import_module(f"webapp.views.{PAGES[title].view}").render(member)
+                importlib.import_module(f"{__package__}.views.{PAGES[title].view}").render(member)
             elif has_projects:
                 notice("This link names a project that was deleted, or that you are not in. Choose one.", "error")
             elif title == "Home":

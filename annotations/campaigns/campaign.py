@@ -45,7 +45,7 @@ _SETTINGS = select(ProjectRow.campaign).where(ProjectRow.id == bindparam("projec
 
 
 def _default_guidelines(name: str) -> Any:
-    path = files("annotations.campaigns") / "default_guidelines" / f"{name}.txt"
+    path = files(__package__) / "default_guidelines" / f"{name}.txt"
     return Field(path.read_text(encoding="utf-8").strip(), max_length=50_000)
 
 

@@ -17,6 +17,8 @@ from annotations.jobs.requests import ACTIVE
 from annotations.storage.tables.jobs import JobRow
 from annotations.storage.workspace import StorageError, Workspace
 
+WORKER_COMMAND = (sys.executable, "-P", "-m", f"{__name__.rsplit('.', 2)[0]}.worker")
+
 _LOOK_SECONDS = 0.5
 _FAILED_STARTS = 3
 
@@ -72,7 +74,7 @@ class _Supervisor:
             return
         with self._log.open("ab") as log:
             self._started[lane] = subprocess.Popen(
-                [sys.executable, "-P", "-m", "annotations.worker", lane, "--local"],
+                [*WORKER_COMMAND, lane, "--local"],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -19,7 +19,7 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 def _work(workspace: Workspace, lane: Lane, local: bool) -> None:
-    logging.getLogger("annotations.worker").info("The %s worker is process %d.", lane, os.getpid())
+    logging.getLogger(__package__).info("The %s worker is process %d.", lane, os.getpid())
     from annotations.worker import loop  # Loading torch takes seconds, so the lock is taken first.
 
     if local:
@@ -36,7 +36,7 @@ def _stop(*_: object) -> None:
 
 def _main(lane: Lane, local: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("annotations").setLevel(logging.INFO)
+    logging.getLogger(__package__.rpartition(".")[0]).setLevel(logging.INFO)
     for number in _STOP_SIGNALS:
         signal.signal(number, _stop)
     workspace = Workspace()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import IO
 
-import core.formats
+from core import formats as package
 from core.documents import Document
 from core.errors import InputError
 from core.formats.io.report import Tally
@@ -50,7 +50,7 @@ class Format:
 
 @cache
 def all_formats() -> tuple[Format, ...]:
-    names = (module.name for module in pkgutil.walk_packages(core.formats.__path__, f"{core.formats.__name__}."))
+    names = (module.name for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
     modules = map(importlib.import_module, names)
     formats = (format for module in modules for format in getattr(module, "FORMATS", ()))
     return tuple(sorted(formats, key=lambda format: format.rank))

@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
+from core import VERSION
 from core.errors import InputError
 from core.formats.writing import replacing
 from core.knowledge.lookup import FILE_NAME as KNOWLEDGE
@@ -21,7 +22,7 @@ CHECKPOINT = "checkpoint.safetensors"
 OUTCOME = "outcome.json"
 
 _FORMAT, _FORMAT_VERSION = "corefdesk run", 1
-_LIBRARIES = ("corefdesk", "torch", "transformers", "accelerate", "spacy", "scikit-learn", "numpy")
+_LIBRARIES = ("torch", "transformers", "accelerate", "spacy", "scikit-learn", "numpy")
 _IDENTITY = {"task": "kind of model", "config": "settings", "data": "data", "knowledge": "knowledge"}
 
 
@@ -97,7 +98,9 @@ def _manifest(folder: Path, identity: dict[str, Any]) -> dict[str, Any]:
             raise InputError(
                 f"{folder} holds a run with other {' and '.join(differences)}. Choose a new folder, or delete this one."
             )
-    libraries = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    libraries = {"python": platform.python_version(), "corefdesk": VERSION} | {
+        name: version(name) for name in _LIBRARIES
+    }
     manifest = {"format": _FORMAT, "format_version": _FORMAT_VERSION, **identity, "libraries": libraries}
     manifest["metrics"] = None
     write_json(folder / MANIFEST, manifest)

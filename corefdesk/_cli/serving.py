@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from importlib.resources import files
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -14,6 +14,10 @@ from core.errors import SetupError
 from corefdesk._cli.console import say
 
 app = typer.Typer()
+
+# Found and not imported, as the command may not depend on the pages. A wheel has them inside the package.
+_PACKAGE = Path(__file__).resolve().parent.parent
+_APP = (_PACKAGE / "_webapp" if (_PACKAGE / "_webapp").is_dir() else _PACKAGE.with_name("webapp")) / "Home.py"
 
 
 @app.command()
@@ -27,8 +31,10 @@ def serve(
     Example: corefdesk serve --port 8080
     """
     migrate()
-    script = str(files("webapp") / "Home.py")
-    options = [f"--server.address={host}", f"--server.port={port}", *["--server.headless=true"] * (not browser)]
+    script = str(_APP)
+    options = [f"--server.address={host}", f"--server.port={port}"]
+    if not browser:
+        options.append("--server.headless=true")
     if host not in ("0.0.0.0", "::"):
         options.append(f"--browser.serverAddress={host}")
     os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", script, *options])
@@ -41,11 +47,11 @@ def worker(lane: Annotated[Literal["quick", "training"] | None, typer.Option(hel
     Example: corefdesk worker --lane training
     """
     from annotations.jobs.lanes import LANES
+    from annotations.jobs.local_workers import WORKER_COMMAND
 
     migrate()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    command = [sys.executable, "-P", "-m", "annotations.worker"]
-    processes = {name: subprocess.Popen([*command, name]) for name in ([lane] if lane else LANES)}
+    processes = {name: subprocess.Popen([*WORKER_COMMAND, name]) for name in ([lane] if lane else LANES)}
     try:
         while True:
             time.sleep(1)
@@ -54,7 +60,7 @@ def worker(lane: Annotated[Literal["quick", "training"] | None, typer.Option(hel
                     raise SetupError(f"The {name} lane's process has failed. Run `corefdesk doctor`.")
                 if status is not None:  # The other lane may be hours into a run, so it is left alone.
                     say(f"The {name} lane's process was stopped or killed, perhaps for its memory. Starting another.")
-                    processes[name] = subprocess.Popen([*command, name])
+                    processes[name] = subprocess.Popen([*WORKER_COMMAND, name])
     finally:
         for process in processes.values():
             process.terminate()

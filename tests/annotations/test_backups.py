@@ -179,7 +179,6 @@ def test_an_upgrade_that_fails_leaves_the_old_format_whole(workspace, tmp_path, 
         assert schema.current_revision(session.connection()) == schema.latest_revision()
 
 
-@pytest.mark.slow
 def test_the_commands_back_up_restore_and_move_to_postgresql(command, postgres_url, tmp_path, monkeypatch):
     before = contents(at_work(open_workspace(tmp_path / "first")), tmp_path)
     monkeypatch.setenv("COREFDESK_HOME", str(tmp_path / "first"))

@@ -55,14 +55,12 @@ def alone():
     return mine_documents(DOCUMENTS, None)
 
 
-@pytest.mark.slow
 def test_knowledge_mined_on_a_cluster_equals_that_of_one_process(address, alone):
     mined = mine_documents(DOCUMENTS, address)
     assert mined == alone == mine_parsed(zip(DOCUMENTS, parse_documents(DOCUMENTS), strict=True), address)
     assert bundle_knowledge(mined).version == bundle_knowledge(alone).version
 
 
-@pytest.mark.slow
 def test_and_still_does_when_a_worker_is_killed_with_work_in_hand(cluster, address, alone):
     def documents():
         yield from DOCUMENTS[:12]
@@ -74,7 +72,6 @@ def test_and_still_does_when_a_worker_is_killed_with_work_in_hand(cluster, addre
     assert len(cluster.nthreads()) == 1
 
 
-@pytest.mark.slow
 def test_a_workspace_imports_on_the_cluster_what_it_would_by_itself(cluster, address, tmp_path):
     def exported(name, **settings):
         admin = new_project(Workspace(Settings(home=tmp_path / name, **settings)), DOCUMENTS[:10])
@@ -86,7 +83,6 @@ def test_a_workspace_imports_on_the_cluster_what_it_would_by_itself(cluster, add
     assert cluster.cluster.scheduler.n_tasks == before + 3
 
 
-@pytest.mark.slow
 def test_prediction_ships_the_run_and_a_workers_error_reads_as_at_home(address, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # The workers cannot see this folder by that name.
     documents, config = reviews(), PairConfig(variant="review-cr", per_domain=True)

@@ -80,7 +80,6 @@ def kill_in_mid_import(admin, log):
         session.exec(update(JobRow).values(updated=time.time() - SILENCE_SECONDS))
 
 
-@pytest.mark.slow
 def test_a_deployment_imports_trains_and_predicts_through_faults(tmp_path, monkeypatch, s3, postgres, postgres_url):
     monkeypatch.setenv("DATABASE_URL", postgres_url)
     with honcho("release", tmp_path) as (release, _):

@@ -19,7 +19,6 @@ def workspace(tmp_path, monkeypatch):
     return open_workspace(tmp_path / "home")
 
 
-@pytest.mark.slow
 def test_a_killed_import_shows_nothing_and_the_next_one_goes_through(command, workspace, tmp_path):
     admin, path = new_project(workspace), tmp_path / "many.jsonl"
     path.write_text("\n".join(map(json.dumps, one_pair_documents(600))))
@@ -45,7 +44,6 @@ def test_accounts_are_made_and_reset_from_the_command_line(command, workspace):
     assert command.ok("users", "list").stdout.split()[-3:] == ["ann", "yes", "yes"]
 
 
-@pytest.mark.slow
 def test_a_worker_of_its_own_does_queued_jobs(workspace):
     admin = new_project(workspace)
     start_import(admin, [upload_of("a.jsonl", one_pair_documents(2))], ReadOptions(), None, True)

@@ -116,7 +116,6 @@ def consent(route):
     route.fulfill(status=302, headers={"location": callback})
 
 
-@pytest.mark.slow
 def test_signing_in_through_an_oidc_provider(tmp_path, visit):
     add_account(operator(open_workspace(tmp_path)), "boss", PASSWORD, admin=True)
     port, secrets = free_port(), tmp_path / "secrets.toml"

@@ -170,13 +170,11 @@ def kept_from(data, domain, word, first=0):
     return {row.phrase for row in kept}, {row.phrase for row in dropped}
 
 
-@pytest.mark.slow
 def test_windows_keeps_its_own_words_and_drops_general_ones(data):
     kept, dropped = kept_from(data, "laptop", "windows")
     assert {"upgrade", "xp", "microsoft"} <= kept
     assert {"like", "product", "good", "get"} <= dropped
 
 
-@pytest.mark.slow
 def test_moonbeam_is_a_clock(data):
     assert "clock" in kept_from(data, "alarm", "Moonbeam", first=-300)[0]  # The last third holds the word.

@@ -28,7 +28,6 @@ def stop_in_the_second_epoch(now):
         raise CancelledError
 
 
-@pytest.mark.slow
 def test_two_machines_resume_a_run_and_end_as_one_process_does(tmp_path, small_encoder, monkeypatch):
     write_documents(reviews(train=33), tmp_path / "reviews.jsonl")
     command = ["train", "pairs", str(tmp_path / "reviews.jsonl"), "--encoder", small_encoder, *FLAGS]
