@@ -40,7 +40,7 @@ _WRITTEN_AT_ONCE = 10
 
 
 class Proposal(NamedTuple):
-    """`document` has only the text, the turns, and the chains that would go if they were left with one mention."""
+    """`document` has only the text, the turns, and the change's chain if that would go when left with one mention."""
 
     document_id: int
     document: Document
@@ -56,10 +56,11 @@ def preview_alignment(
         for number, (stored, gold) in enumerate(_with_gold(session, member, ids)):
             if number % (1 + len(ids) // 100) == 0:
                 on_progress(number / len(ids))
-            at_risk = () if keeps_lone_mentions(gold, rules) else gold.chains
-            bare = Document(gold.id, gold.text, turns=gold.turns, chains=at_risk)
-            changes = find_changes(gold, stored_parse(session, stored.id, gold), rules)
-            proposals += [Proposal(stored.id, bare, change) for change in changes]
+            at_risk = () if keeps_lone_mentions(gold, rules) else gold.chains or ()
+            chain_of = {span: (chain,) for chain in at_risk for span in chain.mentions}
+            for change in find_changes(gold, stored_parse(session, stored.id, gold), rules):
+                bare = Document(gold.id, gold.text, turns=gold.turns, chains=chain_of.get(change.removed[0]))
+                proposals.append(Proposal(stored.id, bare, change))
     return proposals
 
 

@@ -26,8 +26,6 @@ from core.labels.partition import HeadFinder
 from core.text.parses import Parse
 
 _BATCH = 200
-# Format 1 stored all of a person's chains with every edit, so a document with every version can be large.
-_BATCH_WITH_VERSIONS = 10
 _Item = TypeVar("_Item")
 
 _AMONG = col(JudgementRow.document_id).in_(bindparam("ids", expanding=True))
@@ -61,14 +59,10 @@ def in_project(project_id: Any) -> ColumnElement[bool]:
     return col(DocumentRow.project_id) + 0 == project_id
 
 
-def stored_documents(
-    session: Session, project_id: int, *conditions: ColumnElement[bool], every_version: bool = True
-) -> Iterator[StoredDocument]:
-    """In import order, a batch at a time. See `documents_by_id`."""
-    for ids in batches(
-        document_ids(session, project_id, *conditions), _BATCH_WITH_VERSIONS if every_version else _BATCH
-    ):
-        yield from documents_by_id(session, ids, every_version)
+def stored_documents(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> Iterator[StoredDocument]:
+    """In import order, a batch at a time."""
+    for ids in batches(document_ids(session, project_id, *conditions)):
+        yield from documents_by_id(session, ids)
 
 
 def document_ids(session: Session, project_id: int, *conditions: ColumnElement[bool]) -> list[int]:

@@ -4,10 +4,8 @@ from dataclasses import replace
 
 from annotations.documents.stored import StoredDocument
 from core.documents import Document
-from core.labels.gold import LABELS, with_gold
-from core.labels.histories import has_histories, without_histories
-
-__all__ = ["LABELS", "gold_document", "has_histories", "without_histories"]
+from core.labels.gold import with_gold
+from core.labels.histories import has_histories
 
 
 def gold_document(stored: StoredDocument, needs_review: bool) -> Document:

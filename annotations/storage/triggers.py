@@ -42,6 +42,7 @@ _TRIGGERS = {
         _mark("NEW.id"),
         " OR ".join(f"NEW.{column} <> OLD.{column}" for column in _SUMMARISED),
     ),
+    "rewritten_document": _Trigger("document", "UPDATE OF record", _mark("NEW.id")),
     "deleted_document": _Trigger("document", "DELETE", _mark("OLD.id")),
     **{
         f"{event.lower()}_{table}": _Trigger(table, event, _mark(f"{row}.document_id"))

@@ -9,7 +9,6 @@ from typing import IO, Any
 from core.documents import Adjudication, Chain, ChainAdjudication, ChainJudgement, Document, Judgement, Pair, Span, Turn
 from core.errors import InputError
 from core.formats.io import limits
-from core.formats.io.columns import has_table_roles
 from core.formats.io.decoding import storable
 from core.formats.io.json_values import storable_value
 from core.formats.io.report import Tally, quote
@@ -268,17 +267,20 @@ def _adjudication(record: Mapping[str, Any], text: str) -> Adjudication:
 
 
 def _detect(source: Source) -> bool:
-    """Objects with a text and no field of ours may be a table's rows instead, such as posts with a parent."""
+    """Objects with other fields than ours, and no labels, are a table's rows."""
     records, chosen = source.first_records, set(filter(None, source.options.columns.values()))
     if not records:  # Reading will say what is wrong with it.
         return source.suffix in (".json", ".jsonl", ".ndjson", ".jsonlines") and not source.is_binary
     names = {name for record in records for name in record}
     has_text = "text" in names and not all(isinstance(record.get("text"), list | dict) for record in records)
-    return bool(names & _OWN_FIELDS) or (has_text and not chosen & names and not has_table_roles(names))
+    return bool(names & _OWN_FIELDS) or (has_text and not chosen & names and names <= FIELDS)
 
 
 def read(source: Source) -> Items:
     for line, record in source.records():
+        if record.get("text", "") is None and not record.keys() & _OWN_FIELDS:
+            source.warn("Rows with no text, passed over", line)
+            continue
         try:
             document = _document(record)
         except NewerFormatError as error:

@@ -68,17 +68,6 @@ def crossing_spans(spans: Iterable[Span]) -> Iterator[Spans]:
         opened.append(span)
 
 
-def apply_label(chains: Sequence[Chain], mention: Span, anaphor: Span, label: int) -> list[Chain]:
-    """The least change that makes chains agree with one pair: a merge, or the anaphor taken out on its own."""
-    first, second = (next((c for c in chains if span in c.mentions), Chain((span,))) for span in (mention, anaphor))
-    if (first is second) == bool(label):
-        return list(chains)
-    others = [chain for chain in chains if chain is not first and chain is not second]
-    if label:
-        return [*others, Chain(tuple(sorted({*first.mentions, *second.mentions})), first.kind or second.kind)]
-    return [*others, Chain(tuple(span for span in first.mentions if span != anaphor), first.kind), Chain((anaphor,))]
-
-
 def _neighbours(links: Iterable[Spans]) -> dict[Span, list[Span]]:
     neighbours = defaultdict(list)
     for mention, anaphor in links:

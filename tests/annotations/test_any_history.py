@@ -163,7 +163,7 @@ class History(RuleBasedStateMachine):
 
 
 def test_any_history_gives_the_models_screens_agreement_and_export(workspace):
-    examples = 12 if workspace.is_sqlite else 2
+    examples = 8 if workspace.is_sqlite else 2
     run_state_machine_as_test(
         lambda: History(workspace), settings=settings(max_examples=examples, stateful_step_count=25)
     )

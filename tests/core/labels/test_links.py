@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.documents import Chain, Document, Span
-from core.labels.links import apply_label, contradictions, labels_from_chains, partial_chains
+from core.labels.links import contradictions, labels_from_chains, partial_chains
 from core.text.parsing import parse_document
 
 A, B, C, D = (Span(n, n + 1) for n in range(4))
@@ -21,14 +21,6 @@ def test_a_contradiction_is_the_no_and_the_shortest_path_against_it():
 def test_labels_read_off_chains_never_contradict(links, asked):
     labels = dict(zip(asked, labels_from_chains(partial_chains(links), asked), strict=True))
     assert list(contradictions(labels)) == []
-
-
-@given(st.lists(LINKS, max_size=5), LINKS, st.integers(0, 1))
-def test_chains_agree_with_a_label_once_it_is_applied(links, pair, label):
-    chains = apply_label(partial_chains(links), *pair, label)
-    mentions = [span for chain in chains for span in chain.mentions]
-    assert labels_from_chains(chains, [pair]) == [label]
-    assert len(mentions) == len(set(mentions))
 
 
 def test_a_resized_mention_is_known_by_its_head():
