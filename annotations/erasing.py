@@ -13,18 +13,21 @@ from typing import Any
 from sqlmodel import Session, col, delete, or_, select, update
 
 from annotations.campaigns.campaign import campaign_of, refresh_open
+from annotations.documents.scheme_alignment import pass_on_alignments
 from annotations.documents.stored import batches, named_ids
 from annotations.knowledge import forget_mined
 from annotations.labelling.summaries import refresh_summaries
 from annotations.people.accounts import UNNAMED, find_account
 from annotations.people.rights import Member, Person
 from annotations.projects import artefact_key, list_projects, require_idle
+from annotations.redaction import redact_documents, redact_person
+from annotations.runs.forgetting import forget_in_manifests
 from annotations.runs.training_requests import SNAPSHOT_FILE
 from annotations.storage.scrubbing import scrub
 from annotations.storage.tables.campaigns import AssignmentRow
 from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.storage.tables.jobs import JobRow
-from annotations.storage.tables.people import AccountRow, SignInAttemptRow
+from annotations.storage.tables.people import AccountRow, InvitationRow, MembershipRow, SignInAttemptRow
 from annotations.storage.tables.runs import RunRow, SnapshotRow
 from annotations.surveys import forget_survey_of
 from core.errors import InputError, NotAllowedError
@@ -53,10 +56,12 @@ def erase_documents(member: Member, names: Collection[str]) -> int:
         chosen = [col(DocumentRow.id).in_(ids) for ids in batches(list(named.values()))]
         domains = {domain for some in chosen for domain in session.exec(select(DocumentRow.domain).where(some))}
     _clear_artefacts(member, lambda record: None if record["id"] in named else record)
+    forget_in_manifests(member, named)
     forget_mined(member, domains)
     forget_survey_of(member, named)
     with member.writing("admin") as session:
         _clear_quotations(session, member.project_id)
+        redact_documents(session, member.project_id, named)
         for some in chosen:
             session.exec(delete(DocumentRow).where(some).execution_options(synchronize_session=False))
     refresh_summaries(member)
@@ -102,7 +107,14 @@ def _delete_account(session: Session, account: AccountRow, heir: Person) -> None
     theirs = select(DocumentRow.project_id, DocumentRow.id).join(AssignmentRow).filter_by(account_id=account.id)
     had = session.exec(theirs.where(col(DocumentRow.project_id).is_not(None))).all()
     session.exec(update(JobRow).filter_by(account_id=account.id).values(account_id=heir.id))
+    unattributed = delete(InvitationRow).where(col(InvitationRow.made_by).is_(None))  # From format 1: may be theirs.
+    their_projects = select(MembershipRow.project_id).filter_by(account_id=account.id, role="admin")
+    session.exec(
+        unattributed if account.is_admin else unattributed.where(col(InvitationRow.project_id).in_(their_projects))
+    )
     session.exec(delete(SignInAttemptRow).filter_by(name_key=account.name_key))
+    pass_on_alignments(session, account.id, heir.id)
+    redact_person(session, account)
     session.delete(account)
     for project_id in {project_id for project_id, _ in had if project_id}:
         campaign = campaign_of(session, project_id)
@@ -130,9 +142,12 @@ def _clear_artefacts(member: Member, change: _Change) -> None:
         runs = session.exec(select(RunRow).filter_by(project_id=member.project_id).where(without_model)).all()
     for key in (artefact_key(member, kind) for kind in _PASSING):
         artefacts.delete(key)
-    own = artefact_key(member)
-    for run in (run for run in runs if run.artefact.startswith(own)):
-        artefacts.delete(run.artefact) if run.manifest is None else _rewrite(member, run, change)
+    prefix = artefact_key(member)
+    for run in (run for run in runs if run.artefact.startswith(prefix)):
+        if run.manifest is None:
+            artefacts.delete(run.artefact)
+        else:
+            _rewrite(member, run, change)
     for snapshot in snapshots:
         _rewrite(member, snapshot, change)
 

@@ -23,7 +23,7 @@ def main() -> None:
     st.set_page_config(page_title="Corefdesk", page_icon="🔗", layout="wide", initial_sidebar_state=232)
     add_styles()
     person = server.visitor(st.context.headers, st.context.cookies)
-    if person is None or "invitation" in st.query_params:
+    if person is None or "invitation" in st.query_params or "reset" in st.query_params:
         st.navigation(
             [streamlit_page(title, partial(account.render, person)) for title in PAGES], position="hidden"
         ).run()
@@ -35,7 +35,7 @@ def main() -> None:
     pages = [streamlit_page(title, partial(_render, title, person, member, bool(projects))) for title in PAGES]
     page = st.navigation(pages, position="hidden")
     with st.sidebar:
-        _menu(member, page.title)
+        _menu(person, member, page.title)
         account.sidebar(person)
         with st.container(key="page-script"):
             mount("corpus/page", "page", {})
@@ -70,10 +70,11 @@ def _choose_project(projects: list[Project]) -> Project | None:
     return by_id[chosen]
 
 
-def _menu(member: Member | None, current: str) -> None:
+def _menu(person: Person, member: Member | None, current: str) -> None:
     """Lists the pages that the person's role can use. A short list needs no groups."""
     allowed = {role: member is not None and member.can(role) for role in {page.role for page in PAGES.values()}}
-    titles = [title for title, page in PAGES.items() if allowed[page.role] or title == "Home"]
+    always = ("Home", "People") if person.trust == "local" else ("Home",)
+    titles = [title for title, page in PAGES.items() if allowed[page.role] or title in always]
     project = member.project_id if member else None
     with st.container(key="menu"):
         for group, grouped in groupby(titles, lambda title: PAGES[title].group if allowed["adjudicator"] else None):
@@ -92,6 +93,8 @@ def _render(title: str, person: Person, member: Member | None, has_projects: boo
                 importlib.import_module(f"{__package__}.views.{PAGES[title].view}").render(member)
             elif has_projects:
                 notice("This link names a project that was deleted, or that you are not in. Choose one.", "error")
+            elif title == "People" and person.trust == "local":
+                account.first_admin(person)
             elif title == "Home":
                 home.welcome(person)
             else:

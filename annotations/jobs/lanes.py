@@ -69,5 +69,9 @@ def _use(workspace: Workspace, queue: str, action: Callable[[Any], Result]) -> R
 def _huey(workspace: Workspace, queue: str) -> Huey:
     if workspace.is_sqlite:
         return SqliteHuey(queue, filename=str(workspace.home / "queue.db"), strict_fifo=True, timeout=60)
-    address = workspace.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    from psycopg.conninfo import make_conninfo
+
+    # SQLAlchemy's own reading of the address. Written out as a URL again, a space would become a plus sign.
+    _, arguments = workspace.engine.dialect.create_connect_args(workspace.engine.url)
+    address = make_conninfo(**{name: value for name, value in arguments.items() if name != "context"})
     return PostgresHuey(queue, dsn=address, blocking=False)

@@ -1,5 +1,6 @@
 """Queueing, watching and cancelling jobs."""
 
+import logging
 import shutil
 import time
 from collections.abc import Collection, Sequence
@@ -7,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, select, update
 
 from annotations.jobs.clearing import ACTIVE, discard_leftovers
 from annotations.jobs.lanes import queue_of, send
@@ -124,8 +125,13 @@ def known_devices(member: Member) -> list[str]:
 
 
 def _send(workspace: Workspace, job: JobRow) -> None:
-    with suppress(StorageError):  # The job is saved, and a worker will notice that its message is missing.
+    try:
         send(workspace, queue_of(job.kind, job.arguments), job.id)
+    except StorageError as error:  # The job is saved, and a worker will notice that its message is missing.
+        logging.getLogger(__name__).warning("Job %s could not be queued. %s", job.id, error)
+        with suppress(StorageError), workspace.writing() as session:
+            waiting = update(JobRow).filter_by(id=job.id, state="queued")
+            session.exec(waiting.values(message=f"It could not be handed to a worker yet. {error}"))
 
 
 def _described(member: Member, session: Session, jobs: Sequence[JobRow]) -> list[Job]:

@@ -3,18 +3,24 @@
 import unicodedata
 from dataclasses import dataclass
 
-from argon2 import PasswordHasher
 from sqlmodel import Session, col, delete, select
 
+from annotations.people.passwords import hash_password
 from annotations.people.rights import Person, has_accounts
-from annotations.storage.tables.people import AccountRow, ApiTokenRow, SignInAttemptRow, SignInRow
+from annotations.storage.tables.people import (
+    AccountRow,
+    ApiTokenRow,
+    InvitationRow,
+    ResetLinkRow,
+    SignInAttemptRow,
+    SignInRow,
+)
 from annotations.storage.workspace import Workspace
 from annotations.typed_text import required
 from core.errors import InputError, NotAllowedError
 from core.formats.io.decoding import storable
 
 UNNAMED = "local user"
-SHORTEST_PASSWORD = 10
 
 
 @dataclass(frozen=True)
@@ -54,16 +60,10 @@ def operator(workspace: Workspace, name: str = UNNAMED) -> Person:
     return Person(workspace, account.id, account.name, "operator")
 
 
-def hash_password(password: str) -> str:
-    if len(password) < SHORTEST_PASSWORD:
-        raise InputError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
-    return PasswordHasher().hash(storable(password))
-
-
 def store_password(session: Session, account: AccountRow, password_hash: str) -> None:
-    """Also signs the account out everywhere, revokes its tokens and lifts its limit on failed sign-ins."""
+    """Also signs the account out everywhere, ends its tokens and reset links, and lifts its limit on failed sign-ins."""
     # Names chosen while the workspace had no accounts were never proved, so the first password ends them all.
-    for ended in (delete(SignInRow), delete(ApiTokenRow)):
+    for ended in (delete(SignInRow), delete(ApiTokenRow), delete(ResetLinkRow)):
         session.exec(ended.filter_by(account_id=account.id) if has_accounts(session) else ended)
     session.exec(delete(SignInAttemptRow).where(col(SignInAttemptRow.name_key) == account.name_key))
     account.password_hash = password_hash
@@ -84,11 +84,22 @@ def add_account(person: Person, name: str, password: str, admin: bool) -> None:
 def reset_password(person: Person, name: str, password: str) -> None:
     password_hash = hash_password(password)
     with person.workspace.writing() as session:
-        _require_admin(person, session)
-        account = find_account(session, name)
-        if account is None or not can_sign_in(account):
-            raise InputError(f"There is no account named {name!r}. `corefdesk users list` shows them.")
-        store_password(session, account, password_hash)
+        reset_account(session, account_to_reset(session, person, name), password_hash)
+
+
+def account_to_reset(session: Session, admin: Person, name: str) -> AccountRow:
+    _require_admin(admin, session)
+    account = find_account(session, name)
+    if account is None or not can_sign_in(account):
+        raise InputError(f"There is no account named {name!r}. `corefdesk users list` shows them.")
+    return account
+
+
+def reset_account(session: Session, account: AccountRow, password_hash: str) -> None:
+    """Someone else may have had the old password, so the links that the account gave out end too."""
+    store_password(session, account, password_hash)
+    for links in (InvitationRow, ResetLinkRow):
+        session.exec(delete(links).filter_by(made_by=account.id))
 
 
 def list_accounts(person: Person) -> list[Account]:

@@ -5,12 +5,13 @@ import time
 from dataclasses import dataclass
 from typing import cast
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, or_, select
 
-from annotations.people.accounts import account_named, can_sign_in, find_account, hash_password, store_password
+from annotations.people.accounts import account_named, can_sign_in, find_account, store_password
+from annotations.people.passwords import hash_password
 from annotations.people.rights import ROLES, Member, Person, Role, has_accounts
 from annotations.people.sign_in import hash_token, start_sign_in
-from annotations.storage.tables.people import AccountRow, InvitationRow, MembershipRow
+from annotations.storage.tables.people import AccountRow, ApiTokenRow, InvitationRow, MembershipRow
 from annotations.storage.tables.projects import ProjectRow
 from annotations.storage.workspace import Workspace
 from core.errors import InputError, NotAllowedError
@@ -45,10 +46,23 @@ def set_role(member: Member, name: str, role: Role | None) -> None:
             raise InputError(f"There is no account named {name!r}. Send them an invitation.")
         if account.id == member.person.id and role != "admin" and not account.is_admin:
             raise InputError("You cannot give up your own admin role. Ask another admin.")
+        membership = session.get(MembershipRow, (member.project_id, account.id))
+        earlier = membership and membership.role
         if role is not None:
             session.merge(MembershipRow(project_id=member.project_id, account_id=account.id, role=role))
-        elif membership := session.get(MembershipRow, (member.project_id, account.id)):
+        elif membership:
             session.delete(membership)
+        if earlier and role != "admin" and not account.is_admin:
+            _end_lost_rights(session, member.project_id, account.id, was_admin=earlier == "admin")
+
+
+def _end_lost_rights(session: Session, project_id: int, account_id: int, was_admin: bool) -> None:
+    """An invitation from format 1 does not say who made it, so it may be theirs."""
+    if was_admin:
+        theirs = or_(col(InvitationRow.made_by) == account_id, col(InvitationRow.made_by).is_(None))
+        session.exec(delete(InvitationRow).filter_by(project_id=project_id).where(theirs))
+    if session.exec(select(MembershipRow).filter_by(account_id=account_id)).first() is None:
+        session.exec(delete(ApiTokenRow).filter_by(account_id=account_id))
 
 
 def invite(member: Member, role: Role, name: str | None = None) -> str:
@@ -67,6 +81,7 @@ def invite(member: Member, role: Role, name: str | None = None) -> str:
                 token_hash=hash_token(token),
                 project_id=member.project_id,
                 account_id=account.id if account else None,
+                made_by=member.person.id,
                 role=role,
                 expires=time.time() + INVITATION_DAYS * 24 * 3600,
             )

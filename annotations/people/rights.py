@@ -112,11 +112,11 @@ class Member:
     def _require(self, session: Session, role: Role) -> None:
         if self.person.is_workspace_admin(session):
             return
-        own = session.connection().scalar(_ROLE, self.ids)
-        if own is None:
+        held = session.connection().scalar(_ROLE, self.ids)
+        if held is None:
             raise NotAllowedError("You are not a member of this project. Ask its admin for an invitation.")
-        if own not in ROLES[ROLES.index(role) :]:
-            raise NotAllowedError(f"This needs the {role} role, and yours is {own}.")
+        if held not in ROLES[ROLES.index(role) :]:
+            raise NotAllowedError(f"This needs the {role} role, and yours is {held}.")
 
 
 def has_accounts(session: Session) -> bool:

@@ -3,15 +3,13 @@
 import hashlib
 import secrets
 import time
-from functools import cache
 from itertools import count
 from typing import Any
 
-from argon2 import PasswordHasher
-from argon2.exceptions import VerificationError
 from sqlmodel import Session, col, delete, func, select
 
 from annotations.people.accounts import UNNAMED, account_named, can_sign_in, find_account, name_key
+from annotations.people.passwords import matches
 from annotations.people.rights import Person, has_accounts, sign_in_holder
 from annotations.storage.tables.people import AccountRow, SignInAttemptRow, SignInRow
 from annotations.storage.workspace import Workspace
@@ -52,7 +50,14 @@ def choose_name(person: Person, name: str) -> str:
 
 
 def sign_in(workspace: Workspace, name: str, password: str) -> str:
-    """Returns the token. The attempt is counted before it is checked, so that parallel guesses count too."""
+    """Returns the token."""
+    account = check_password(workspace, name, password, "Wrong name or password.")
+    with workspace.writing() as session:
+        return start_sign_in(session, account)
+
+
+def check_password(workspace: Workspace, name: str, password: str, refusal: str) -> AccountRow:
+    """The attempt is counted before it is checked, so that parallel guesses count too."""
     attempts = col(SignInAttemptRow.name_key) == name_key(name)
     with workspace.writing() as session:
         session.exec(
@@ -67,11 +72,11 @@ def sign_in(workspace: Workspace, name: str, password: str) -> str:
                 "to reset the password."
             )
         session.add(SignInAttemptRow(name_key=name_key(name)))
-    if not _matches(account.password_hash if account else None, password) or account is None:
-        raise NotAllowedError("Wrong name or password.")
+    if not matches(account.password_hash if account else None, password) or account is None:
+        raise NotAllowedError(refusal)
     with workspace.writing() as session:
         session.exec(delete(SignInAttemptRow).where(attempts))
-        return start_sign_in(session, account)
+    return account
 
 
 def sign_in_with_oidc(workspace: Workspace, issuer: str, subject: str, name: str) -> str:
@@ -108,16 +113,3 @@ def start_sign_in(session: Session, account: AccountRow) -> str:
 def sign_out(workspace: Workspace, token: str) -> None:
     with workspace.writing() as session:
         session.exec(delete(SignInRow).where(col(SignInRow.token_hash) == hash_token(token)))
-
-
-def _matches(password_hash: str | None, password: str) -> bool:
-    """An unknown name takes as long to refuse as a wrong password."""
-    try:
-        return PasswordHasher().verify(password_hash or _decoy_hash(), storable(password))
-    except VerificationError:
-        return False
-
-
-@cache
-def _decoy_hash() -> str:
-    return PasswordHasher().hash(secrets.token_hex())

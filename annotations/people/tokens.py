@@ -28,7 +28,7 @@ def create_token(person: Person, name: str) -> str:
     """Returns the token, which cannot be shown again."""
     name, token = required(name, "a name for the token"), _PREFIX + secrets.token_urlsafe(32)
     with person.workspace.writing() as session:
-        if any(row.name == name for row in _own(session, person)):
+        if any(row.name == name for row in _tokens_of(session, person)):
             raise InputError(f"There is already a token named {name!r}. Revoke it, or choose another name.")
         session.add(ApiTokenRow(token_hash=hash_token(token), account_id=person.id, name=name))
     return token
@@ -36,12 +36,12 @@ def create_token(person: Person, name: str) -> str:
 
 def list_tokens(person: Person) -> list[ApiToken]:
     with person.workspace.reading() as session:
-        return [ApiToken(row.name, row.created) for row in _own(session, person)]
+        return [ApiToken(row.name, row.created) for row in _tokens_of(session, person)]
 
 
 def revoke_token(person: Person, name: str) -> None:
     with person.workspace.writing() as session:
-        row = next((row for row in _own(session, person) if row.name == storable(name).strip()), None)
+        row = next((row for row in _tokens_of(session, person) if row.name == storable(name).strip()), None)
         if row is None:
             raise InputError(f"{person.name} has no token named {name!r}.")
         session.delete(row)
@@ -63,7 +63,7 @@ def token_owner(workspace: Workspace, name: str | None) -> Person:
     return operator(workspace, name or UNNAMED)
 
 
-def _own(session: Session, person: Person) -> list[ApiTokenRow]:
+def _tokens_of(session: Session, person: Person) -> list[ApiTokenRow]:
     person.is_workspace_admin(session)  # Raises once they are signed out.
     if person.trust == "token":
         raise NotAllowedError("A token cannot manage tokens. Sign in to the app.")

@@ -1,9 +1,13 @@
-"""`python -m annotations.worker LANE [--local]`: one lane's process, started by the app or by `corefdesk worker`."""
+"""`python -m annotations.worker LANE [--local | --attached]`: one lane's process.
+
+The app starts a local one, which outlives it. `corefdesk worker` starts an attached one, which does not.
+"""
 
 import logging
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from typing import cast
 
@@ -34,11 +38,19 @@ def _stop(*_: object) -> None:
     sys.exit(0)
 
 
+def _stop_with_parent() -> None:
+    """The parent holds the other end of standard input, which closes however the parent dies."""
+    os.read(sys.stdin.fileno(), 1)
+    signal.raise_signal(signal.SIGTERM)
+
+
 def _main(lane: Lane, local: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger(__package__.rpartition(".")[0]).setLevel(logging.INFO)
     for number in _STOP_SIGNALS:
         signal.signal(number, _stop)
+    if "--attached" in sys.argv:
+        threading.Thread(target=_stop_with_parent, daemon=True).start()
     workspace = Workspace()
     if not local:
         _work(workspace, lane, local)

@@ -51,7 +51,11 @@ def worker(lane: Annotated[Literal["quick", "training"] | None, typer.Option(hel
 
     migrate()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    processes = {name: subprocess.Popen([*WORKER_COMMAND, name]) for name in ([lane] if lane else LANES)}
+
+    def start(name: str) -> subprocess.Popen[bytes]:
+        return subprocess.Popen([*WORKER_COMMAND, name, "--attached"], stdin=subprocess.PIPE)
+
+    processes = {name: start(name) for name in ([lane] if lane else LANES)}
     try:
         while True:
             time.sleep(1)
@@ -60,7 +64,7 @@ def worker(lane: Annotated[Literal["quick", "training"] | None, typer.Option(hel
                     raise SetupError(f"The {name} lane's process has failed. Run `corefdesk doctor`.")
                 if status is not None:  # The other lane may be hours into a run, so it is left alone.
                     say(f"The {name} lane's process was stopped or killed, perhaps for its memory. Starting another.")
-                    processes[name] = subprocess.Popen([*WORKER_COMMAND, name])
+                    processes[name] = start(name)
     finally:
         for process in processes.values():
             process.terminate()

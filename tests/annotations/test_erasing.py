@@ -7,7 +7,7 @@ from sqlalchemy import text
 from annotations import knowledge, surveys
 from annotations.analysis.results import results_of
 from annotations.campaigns.progress import project_progress
-from annotations.documents import exports, imports
+from annotations.documents import exports, imports, releases
 from annotations.erasing import erase_documents, erase_person
 from annotations.labelling import adjudication
 from annotations.people import members
@@ -56,13 +56,13 @@ def holders(workspace, words):
 def test_no_file_holds_a_deleted_documents_text_and_the_rest_still_works(workspace):
     admin = new_project(workspace)
     records = [
-        with_pairs("held out", f"{SECRET}. It is noisy.", ("a lamp", "It", 1), split="test"),
+        with_pairs("Qx9 held", f"{SECRET}. It is noisy.", ("a lamp", "It", 1), split="test"),
         with_pairs("mined", f"{SECRET} today. It is ugly.", ("a lamp", "It")),
         with_pairs("kept", "A fan came. It is quiet.", ("A fan", "It", 1), split="test"),
     ]
     bad_row = {"id": "bad", "text": "Hi", "turns": SECRET}
     imports.start_import(
-        admin, [upload_of("a.jsonl", [*records, bad_row])], ReadOptions(skip_bad_rows=True), None, True
+        admin, [upload_of("Qx9_held.jsonl", [*records, bad_row])], ReadOptions(skip_bad_rows=True), None, True
     )
     assert SECRET in finish_jobs(admin, "import").message
     label_next(admin, "unsure", note=SECRET)
@@ -74,6 +74,7 @@ def test_no_file_holds_a_deleted_documents_text_and_the_rest_still_works(workspa
     with pytest.raises(InputError, match="job under way"):
         erase_documents(admin, ["mined"])
     finish_jobs(admin, "train")
+    releases.create_release(admin, "First", "")
     imports.stage(admin, [upload_of("left behind.jsonl", records)])
     exports.prepare_download(admin, "native", exports.Contents())
     assert {"snapshots", "runs", "sources", "opinions", "exports", "uploads"} <= {
@@ -83,8 +84,8 @@ def test_no_file_holds_a_deleted_documents_text_and_the_rest_still_works(workspa
 
     with pytest.raises(InputError, match="no document 'other'"):
         erase_documents(admin, ["mined", "other"])
-    assert erase_documents(admin, ["held out", "mined"]) == 2
-    assert holders(workspace, SECRET) == []
+    assert erase_documents(admin, ["Qx9 held", "mined"]) == 2
+    assert holders(workspace, SECRET) == holders(workspace, "Qx9") == holders(workspace, "zq7") == []
     assert len([path for path in holders(workspace, "A fan came") if path.suffix == ".gz"]) == 2
     assert (project_progress(admin).documents, [d.id for d in stream_gold(admin)]) == (1, ["kept"])
     assert len(results_of(admin, list_runs(admin), "test", True)[0].documents) == 1
@@ -96,6 +97,11 @@ def test_a_deleted_persons_name_and_notes_are_gone_and_their_documents_return_to
     leaver, ann = colleague(admin, "Zq7 Leaver"), colleague(admin, "ann")
     label_next(leaver, "no", note=SECRET), label_next(ann, "yes"), label_next(ann, "unsure")
     adjudication.decide_pair(leaver, case := adjudication.cases(admin)[1], *case.gold.pairs, 1, SECRET)
+    imports.start_import(
+        admin, [upload_of("Zq7_Leaver labels.jsonl", one_pair_documents(2))], ReadOptions(), None, True
+    )
+    finish_jobs(admin, "import")
+    releases.create_release(admin, "With zq7 leaver", "Labelled by Zq7 Leaver.")
     start_training(leaver, ["general"], [PairConfig(variant="rules")])
     finish_jobs(admin, "train")
     exports.prepare_download(admin, "native", exports.Contents(judgements=True))

@@ -9,26 +9,26 @@ from playwright.sync_api import expect
 
 from annotations.documents.exports import Contents, prepare_download
 from annotations.people.accounts import add_account, list_accounts, operator
+from annotations.people.sign_in import sign_in
 from tests.projects import new_project, one_pair_documents, open_workspace
-from tests.webapp.driving import App, answers, choose, free_port, go, press, saved, sees, wait_until
+from tests.webapp.driving import App, answers, choose, free_port, go, menu_items, press, saved, sees, wait_until
 from webapp.api.app import LARGEST_REQUEST_BYTES
+from webapp.navigation import PAGES
 
 PASSWORD = "a long enough one"
 
 
-def fill_in(page, name, button, password=PASSWORD):
+def fill_in(page, name, button, password=PASSWORD, again=None):
     form = page.locator(".cd-form:visible").filter(has_text="Password")
     form.get_by_label("Name").fill(name)
     form.get_by_label("Password").fill(password)
+    if button.startswith("Create"):
+        form.get_by_label("Type it again").fill(again or password)
     form.get_by_role("button", name=button).click()
 
 
 def signed_in_as(page, name):
     expect(page.get_by_text(f"Signed in as {name}")).to_be_visible()
-
-
-def pages_offered(page):
-    return [title.split()[-1] for title in page.get_by_test_id("stSidebarNavLink").all_inner_texts()]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_a_route_serves_only_this_machines_own_pages(app, headers, content, stat
 
 def test_the_app_listens_on_loopback_and_loads_no_model_library(app):
     assert "URL: http://127.0.0.1" in app.log("web")
-    views = "; ".join(f"import webapp.views.{name}" for name in ("data", "train", "inspect", "knowledge", "errors"))
+    views = "; ".join(f"import webapp.views.{page.view}" for page in PAGES.values())
     script = f"import sys, webapp.Home; {views}; print({{'torch', 'spacy', 'transformers'}} & set(sys.modules))"
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "set()\n"
@@ -73,8 +73,10 @@ def test_each_role_reaches_only_its_own_pages(tmp_path, visit):
             signed_in_as(people[role], role)
 
         annotator, adjudicator = people.values()
-        assert pages_offered(annotator) == ["Home", "Annotate"]
-        assert set(pages_offered(boss)) - set(pages_offered(adjudicator)) == {"Campaign", "People"}
+        assert menu_items(annotator) == [title for title, page in PAGES.items() if page.role == "annotator"]
+        assert set(menu_items(boss)) - set(menu_items(adjudicator)) == {
+            title for title, page in PAGES.items() if page.role == "admin"
+        }
         go(annotator, "Annotate")
         expect(annotator.locator(".cd-page")).to_be_visible()
         annotator.keyboard.type("y")
@@ -96,6 +98,33 @@ def test_each_role_reaches_only_its_own_pages(tmp_path, visit):
         sees(annotator, "Wrong name or password")
         fill_in(annotator, "Annotator", "Sign in")
         signed_in_as(annotator, "annotator")
+    assert "Traceback" not in app.log("web")
+
+
+def test_the_first_account_needs_no_project_and_a_password_can_be_changed_and_reset(tmp_path, visit):
+    with App(tmp_path) as app:
+        boss = visit(app.url)
+        go(boss, "People")
+        fill_in(boss, "boss", "Create the admin account", again="a slip of the finger")
+        sees(boss, "The two passwords differ")
+        fill_in(boss, "boss", "Create the admin account")
+        press(boss, "Change my password")
+        for label, typed in (("Current password", PASSWORD), ("New password", "b" * 10), ("Type it again", "b" * 10)):
+            boss.get_by_label(label).fill(typed)
+        with boss.expect_navigation():
+            boss.get_by_role("button", name="Change the password").dblclick()
+        signed_in_as(boss, "boss")
+        assert sign_in(workspace := open_workspace(tmp_path), "boss", "b" * 10)
+
+        new_project(workspace)
+        boss.goto(f"{app.url}/people")
+        press(boss, "Create a reset link")
+        other = visit(boss.get_by_test_id("stCode").inner_text().strip())
+        for label in ("Password", "Type it again"):
+            other.get_by_label(label).fill("c" * 10)
+        other.keyboard.press("Enter")
+        signed_in_as(other, "boss")
+        assert sign_in(workspace, "boss", "c" * 10)
     assert "Traceback" not in app.log("web")
 
 

@@ -4,9 +4,9 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from annotations.people import accounts, members, sign_in
+from annotations.people import accounts, members, new_passwords, sign_in
 from annotations.people.rights import Person
-from core.errors import NotAllowedError
+from core.errors import InputError, NotAllowedError
 from webapp import server
 
 router = APIRouter()
@@ -15,7 +15,15 @@ router = APIRouter()
 class _Form(BaseModel):
     name: str = Field("", max_length=1000)
     password: str = Field("", max_length=1000)
+    repeated: str | None = Field(None, max_length=1000)
+    current: str = Field("", max_length=1000)
     token: str = Field("", max_length=1000)
+
+    @property
+    def new_password(self) -> str:
+        if self.repeated not in (None, self.password):
+            raise InputError("The two passwords differ. Type them again.")
+        return self.password
 
 
 def require_visitor(request: Request) -> Person:
@@ -50,13 +58,24 @@ def with_token(request: Request, form: _Form) -> JSONResponse:
 
 @router.post("/first-admin")
 def first_admin(request: Request, form: _Form) -> JSONResponse:
-    accounts.add_account(require_visitor(request), form.name, form.password, admin=True)
+    accounts.add_account(require_visitor(request), form.name, form.new_password, admin=True)
     return with_password(request, form)
 
 
 @router.post("/join")
 def join(request: Request, form: _Form) -> JSONResponse:
-    return _signed_in(request, members.accept_as_newcomer(server.workspace(), form.token, form.name, form.password))
+    token = members.accept_as_newcomer(server.workspace(), form.token, form.name, form.new_password)
+    return _signed_in(request, token)
+
+
+@router.post("/password")
+def change_password(request: Request, form: _Form) -> JSONResponse:
+    return _signed_in(request, new_passwords.change_password(require_visitor(request), form.current, form.new_password))
+
+
+@router.post("/reset")
+def reset_password(request: Request, form: _Form) -> JSONResponse:
+    return _signed_in(request, new_passwords.use_reset(server.workspace(), form.token, form.new_password))
 
 
 @router.post("/sign-out")

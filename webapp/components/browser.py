@@ -44,6 +44,11 @@ def name_field(value: str = "") -> dict[str, str]:
     return {"label": "Name", "name": "name", "autocomplete": "username", "value": value}
 
 
-def password_field(is_new: bool) -> dict[str, str]:
-    autocomplete = "new-password" if is_new else "current-password"
-    return {"label": "Password", "name": "password", "type": "password", "autocomplete": autocomplete}
+def password_field(label: str = "Password", name: str = "password") -> dict[str, str]:
+    return {"label": label, "name": name, "type": "password", "autocomplete": "current-password"}
+
+
+def new_password_fields(label: str = "Password") -> list[dict[str, str]]:
+    """It is typed twice, as a slip in a hidden field would lock its owner out."""
+    fields = (password_field(label), password_field("Type it again", "repeated"))
+    return [field | {"autocomplete": "new-password"} for field in fields]

@@ -49,12 +49,23 @@ class MembershipRow(SQLModel, table=True):
 
 
 class InvitationRow(Numbered, table=True):
-    """With an `account_id`, it lets its holder take over that name and its labels."""
+    """With an `account_id`, it lets its holder take over that name and its labels. Format 1 kept no `made_by`."""
 
     __tablename__ = "invitation"
-    __table_args__ = (one_of("role", "annotator", "adjudicator", "admin"),)
+    __table_args__ = (one_of("role", "annotator", "adjudicator", "admin"), FRESH_IDS)
     token_hash: str = Field(unique=True)
     project_id: int = part_of("project")
     account_id: int | None = part_of("account", default=None)
     role: str
+    expires: float = Field(sa_type=Double)
+    made_by: int | None = part_of("account", default=None)
+
+
+class ResetLinkRow(SQLModel, table=True):
+    """Lets its holder choose the account's password."""
+
+    __tablename__ = "reset_link"
+    token_hash: str = Field(primary_key=True)
+    account_id: int = part_of("account")
+    made_by: int = part_of("account")
     expires: float = Field(sa_type=Double)

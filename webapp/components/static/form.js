@@ -5,11 +5,15 @@ import { el } from "./dom.js";
 
 export function mount({ data, parent }) {
   const problem = el("div", { role: "alert" });
+  let sending = false;
   const send = async () => {
+    if (sending) return;
+    sending = true;
     try {
       await post(data.route, { ...data.hidden, ...Object.fromEntries(new FormData(form)) });
       location.assign(data.then ?? location.href);
     } catch (error) {
+      sending = false;
       problem.replaceChildren(el("div", { class: "cd-notice cd-error" }, error.message));
     }
   };

@@ -1,25 +1,31 @@
-"""Signing in, accepting an invitation, and the sidebar's word on who is at work."""
+"""Signing in, accepting an invitation, choosing a password, and the sidebar's word on who is at work."""
 
 import streamlit as st
 
-from annotations.people import members
-from annotations.people.accounts import SHORTEST_PASSWORD, UNNAMED, accounts_exist
+from annotations.people import members, new_passwords
+from annotations.people.accounts import UNNAMED, accounts_exist
+from annotations.people.passwords import SHORTEST_PASSWORD
 from annotations.people.rights import Person
 from annotations.people.sign_in import sign_in_with_oidc
 from webapp import server
-from webapp.components.browser import name_field, password_field, route_form
-from webapp.components.text import action, notice, quiet, show_outcome, shown_errors
+from webapp.components import address
+from webapp.components.browser import name_field, new_password_fields, password_field, route_form
+from webapp.components.buttons import button
+from webapp.components.text import notice, quiet, shown_errors
+
+_PASSWORD_RULE = f"Choose a password of at least {SHORTEST_PASSWORD} characters."
 
 
 def render(person: Person | None) -> None:
     st.header("Corefdesk", anchor=False)
-    show_outcome()
     with shown_errors():
         if not accounts_exist(server.workspace()):
             notice(
                 "This server can be reached from other machines, so it needs accounts, and it has none yet.\n"
                 "On the server, run: corefdesk users add YOUR-NAME\nThen reload this page."
             )
+        elif token := st.query_params.get("reset"):
+            _reset(token)
         elif person is None and st.user.get("is_logged_in"):
             _finish_oidc()
         elif token := st.query_params.get("invitation"):
@@ -31,14 +37,39 @@ def render(person: Person | None) -> None:
 def sidebar(person: Person) -> None:
     if person.trust == "account":
         quiet(f"Signed in as {person.name}")
+        if new_passwords.has_password(person) and st.button("Change my password", type="tertiary"):
+            _change_password()
         route_form("/sign-out", "Sign out", then="/auth/logout" if st.user.get("is_logged_in") else "/")
     elif person.name != UNNAMED:
         quiet(f"Working as {person.name}")
         route_form("/sign-out", "Change name")
 
 
+def first_admin(person: Person) -> None:
+    notice(
+        "This workspace has no accounts, so whoever sits at this machine can do everything, under any name.\n"
+        "To work as a team, create the first admin's account. From then on everyone has to sign in."
+    )
+    quiet(f"Keep your name to keep your labels. {_PASSWORD_RULE}")
+    name = "" if person.name == UNNAMED else person.name
+    route_form("/first-admin", "Create the admin account", [name_field(name), *new_password_fields()])
+
+
+@st.dialog("Change my password")
+def _change_password() -> None:
+    quiet(f"{_PASSWORD_RULE} This signs you out in other browsers and revokes your API tokens.")
+    fields = [password_field("Current password", "current"), *new_password_fields("New password")]
+    route_form("/password", "Change the password", fields)
+
+
+def _reset(token: str) -> None:
+    notice(f"Choose a new password for {new_passwords.reset_name(server.workspace(), token)}.")
+    quiet(f"It needs at least {SHORTEST_PASSWORD} characters.")
+    route_form("/reset", "Set the password", new_password_fields(), {"token": token}, then="/")
+
+
 def _sign_in() -> None:
-    route_form("/sign-in", "Sign in", [name_field(), password_field(is_new=False)])
+    route_form("/sign-in", "Sign in", [name_field(), password_field()])
     if st.secrets.load_if_toml_exists() and "auth" in st.secrets:
         st.button("Sign in with your organisation", on_click=st.login)
 
@@ -62,13 +93,11 @@ def _invitation(person: Person | None, token: str) -> None:
             st.session_state["open_project"] = invitation.project_id
 
         quiet(f"You are signed in as {person.name}.")
-        st.button("Join the project", type="primary", on_click=action(join))
-        return
-    new, known = st.tabs(["I am new here", "I have an account"])
-    with new:
-        quiet(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
+        button("Join the project", join, key="join", type="primary")
+    elif address.view(["I am new here", "I have an account"]) == "I am new here":
+        quiet(_PASSWORD_RULE)
         name = name_field(invitation.name or "") | ({"readonly": ""} if invitation.name else {})
-        fields = [name, password_field(is_new=True)]
+        fields = [name, *new_password_fields()]
         route_form("/join", "Create my account", fields, {"token": token}, then=f"/?project={invitation.project_id}")
-    with known:
+    else:
         _sign_in()

@@ -7,7 +7,8 @@ import streamlit as st
 
 from annotations.people.rights import Member
 from annotations.people.tokens import create_token, list_tokens, revoke_token
-from webapp.components.text import action, moment, quiet, shown_errors
+from webapp.components.buttons import button, submit
+from webapp.components.text import moment, quiet
 
 
 def render(member: Member) -> None:
@@ -18,17 +19,18 @@ def render(member: Member) -> None:
     )
     if person.trust == "local":
         quiet("Tokens made now end when the workspace gets its first account.")
+    state = st.session_state
     with st.form("token", clear_on_submit=True):
-        name = st.text_input("What the token is for", placeholder="such as nightly export")
-        if st.form_submit_button("Create a token"):
-            with shown_errors():
-                token = create_token(person, name)
-                st.code(token, None, wrap_lines=True)
-                quiet("Copy it now: it is not shown again. To try it:")
-                st.code(f'curl -H "Authorization: Bearer {token}" {address}/projects', None, wrap_lines=True)
-    for found in list_tokens(person):
-        words, button = st.columns([4, 1], vertical_alignment="center")
+        st.text_input("What the token is for", placeholder="such as nightly export", key="token-name")
+        submit("Create a token", lambda: state.update({"new-token": create_token(person, state["token-name"])}))
+        if secret := state.pop("new-token", None):
+            st.code(secret, None, wrap_lines=True)
+            quiet("Copy it now: it is not shown again. To try it:")
+            st.code(f'curl -H "Authorization: Bearer {secret}" {address}/projects', None, wrap_lines=True)
+    for token in list_tokens(person):
+        words, beside = st.columns([4, 1], vertical_alignment="center")
         with words:
-            quiet(f"{found.name}, created {moment(found.created)}")
-        revoke = action(partial(revoke_token, person, found.name), "The token no longer works.")
-        button.button("Revoke", f"revoke-{found.created}-{found.name}", on_click=revoke)
+            quiet(f"{token.name}, created {moment(token.created)}")
+        with beside:
+            revoke = partial(revoke_token, person, token.name)
+            button("Revoke", revoke, f"revoke-{token.created}-{token.name}", "The token no longer works.")
