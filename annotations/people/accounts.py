@@ -61,7 +61,7 @@ def operator(workspace: Workspace, name: str = UNNAMED) -> Person:
 
 
 def store_password(session: Session, account: AccountRow, password_hash: str) -> None:
-    """Also signs the account out everywhere, ends its tokens and reset links, and lifts its limit on failed sign-ins."""
+    """Also ends the account's sign-ins, tokens and reset links, and lifts its limit on failed sign-ins."""
     # Names chosen while the workspace had no accounts were never proved, so the first password ends them all.
     for ended in (delete(SignInRow), delete(ApiTokenRow), delete(ResetLinkRow)):
         session.exec(ended.filter_by(account_id=account.id) if has_accounts(session) else ended)

@@ -29,7 +29,7 @@ def test_a_job_that_cannot_be_queued_says_why(tmp_path, monkeypatch, caplog):
     admin = new_project(open_workspace(tmp_path))
     monkeypatch.setattr(requests, "send", refuse)
     with caplog.at_level(logging.WARNING):
-        job = requests.find_job(admin, requests.submit(admin, "admin", "mine", "Mine"))
+        job, _ = requests.find_job(admin, requests.submit(admin, "admin", "mine", "Mine"))
     assert (job.state, "no such option" in job.message, "no such option" in caplog.text) == ("queued", True, True)
 
 

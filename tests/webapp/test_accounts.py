@@ -114,7 +114,8 @@ def test_the_first_account_needs_no_project_and_a_password_can_be_changed_and_re
         with boss.expect_navigation():
             boss.get_by_role("button", name="Change the password").dblclick()
         signed_in_as(boss, "boss")
-        assert sign_in(workspace := open_workspace(tmp_path), "boss", "b" * 10)
+        workspace = open_workspace(tmp_path)
+        assert sign_in(workspace, "boss", "b" * 10)
 
         new_project(workspace)
         boss.goto(f"{app.url}/people")

@@ -80,8 +80,8 @@ def started(command, folder, settings):
 
 def resolved(admin, model):
     job = start_resolving(admin, [{"text": "I bought a kettle. It leaks."}], model)
-    wait_until(lambda: find_job(admin, job).state not in ACTIVE)
-    return find_job(admin, job).state
+    wait_until(lambda: find_job(admin, job)[0].state not in ACTIVE)
+    return find_job(admin, job)[0].state
 
 
 def install(what, folder):
