@@ -1,17 +1,20 @@
 """Time and memory of reading and writing, at one size and at four times that size. In step, a ratio is about 4.
 
-python -m benchmarks.reading
+python -m benchmarks.reading [WORD]    only the cases whose title has the word
 """
 
 import json
 import multiprocessing
 import resource
+import sys
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+
+import openpyxl
 
 from core.documents import Chain, Document, Judgement, Pair, Span
 from core.formats.reading import read_documents
@@ -51,6 +54,16 @@ def text_folder(folder: Path, size: int) -> Callable[[], object]:
     return lambda: deque(read_documents(folder / "texts"), 0)
 
 
+def workbook(stray: bool, folder: Path, size: int) -> Callable[[], object]:
+    book = openpyxl.Workbook()
+    for number in range(size):
+        book.active.append([number or "id", f"{_SENTENCE}{number}" if number else "text"])
+    if stray:
+        book.active["CQ1048576"] = "x"
+    book.save(folder / "e.xlsx")
+    return lambda: deque(read_documents(folder / "e.xlsx"), 0)
+
+
 def round_trip(format: str, one_document: bool, folder: Path, size: int) -> Callable[[], object]:
     documents = [labelled("long", size)] if one_document else [labelled(str(n), 5) for n in range(size // 10)]
 
@@ -76,9 +89,11 @@ def cases() -> Iterator[tuple[str, Callable[[Path, int], Callable[[], object]]]]
         saved("d.json", lambda size: json.dumps([{"text": f"{_SENTENCE}{n}"} for n in range(size)], indent=1)),
     )
     yield "folder of texts", text_folder
-    for found in writable_formats():
-        yield f"{found.name}, many documents", partial(round_trip, found.name, False)
-        yield f"{found.name}, one long document", partial(round_trip, found.name, True)
+    yield "workbook", partial(workbook, False)
+    yield "workbook with a stray cell", partial(workbook, True)
+    for format in writable_formats():
+        yield f"{format.name}, many documents", partial(round_trip, format.name, False)
+        yield f"{format.name}, one long document", partial(round_trip, format.name, True)
 
 
 def measure(title: str, size: int) -> tuple[float, float]:
@@ -94,7 +109,7 @@ def measure(title: str, size: int) -> tuple[float, float]:
 def main() -> None:
     print(f"{'':32}{'seconds':>9}{'ratio':>7}{'MB':>9}{'ratio':>7}")
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for title, _ in cases():
+        for title in [title for title, _ in cases() if all(word in title for word in sys.argv[1:])]:
             small, large = (pool.apply(measure, (title, size)) for size in (_SENTENCES, _GROWTH * _SENTENCES))
             memory = f"{large[1] / small[1]:.1f}" if small[1] >= _NOISE_MEGABYTES else "-"
             print(f"{title:32}{large[0]:9.2f}{large[0] / small[0]:7.1f}{large[1]:9.0f}{memory:>7}", flush=True)

@@ -100,7 +100,9 @@ def _prepared(item: Document | Export, target: Format, left_out: Tally) -> Docum
     document, parse, key = item if isinstance(item, Export) else Export(item)
     if HEADS in target.holds:
         left_out.add(
-            "Heads that only a parse can tell; first words stand in", document.id, not parse and needs_parse(document)
+            "Heads of documents that have no parse; first words stand in",
+            document.id,
+            not parse and needs_parse(document),
         )
         document = with_heads(document, parse)
     return document if key is None else in_key_tokens(key, document, left_out, mentions_whole=target.mentions_whole)

@@ -44,3 +44,26 @@ def test_a_bad_row_writes_nothing_unless_it_is_skipped(command, tmp_path):
 
 def test_a_missing_file_is_named(command, tmp_path):
     assert "nowhere.csv" in command.error("stats", tmp_path / "nowhere.csv")
+
+
+def test_convert_decodes_markup_unless_told_to_keep_it(command, tmp_path):
+    (tmp_path / "a.csv").write_text("text\nTea &amp; toast<br />Cold\n")
+    command.ok("convert", tmp_path / "a.csv", "--output", tmp_path / "decoded.jsonl")
+    command.ok("convert", tmp_path / "a.csv", "--output", tmp_path / "typed.jsonl", "--keep-markup")
+    decoded, typed = (json.loads((tmp_path / f"{name}.jsonl").read_text()) for name in ("decoded", "typed"))
+    assert (decoded["text"], typed["text"], decoded["id"]) == (
+        "Tea & toast\nCold",
+        "Tea &amp; toast<br />Cold",
+        typed["id"],
+    )
+
+
+def test_a_response_gets_the_keys_tokens_and_true_heads_and_is_scored_by_them(command, tmp_path):
+    key, response, written = tmp_path / "key.conll", tmp_path / "response.jsonl", tmp_path / "response.conllu"
+    words = ["A (0", "red -", "kettle 0)", ". -", "It (0)", "s -", "lid -"]
+    key.write_text("\n".join(["#begin document (r1); part 000", *words, "#end document"]))
+    response.write_text(json.dumps({"id": "r1", "text": "A red kettle. Its lid", "chains": [[[2, 12], [14, 16]]]}))
+    command.ok("convert", response, "--tokens-from", key, "--output", written)
+    rows = [line.split("\t") for line in written.read_text().splitlines() if line[:1].isdigit()]
+    assert ([row[1] for row in rows], rows[1][9]) == ([word.split()[0] for word in words], "Entity=(e1--2")
+    assert command.json("score", key, written, "--match", "head")["conll"] == 1

@@ -29,7 +29,7 @@ from core.formats.io.options import ReadOptions
 from core.formats.io.report import BadRow, BadRowError, Report
 
 _HEAD_CHARACTERS = 2**18
-_FIRST_RECORDS, _SAMPLE_RECORDS = 5, 500
+_FEWEST_RECORDS, _MOST_RECORDS = 5, 200
 GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
 
@@ -121,22 +121,17 @@ class Source:
         options = replace(self.options, encoding=self._likely_encoding, skip_bad_rows=True)
         return replace(self, options=options, report=Report())
 
-    @property
-    def first_records(self) -> list[dict[str, Any]]:
-        """A few objects to tell the format by. Empty when the file is not JSON."""
-        return self.sample_records[:_FIRST_RECORDS]
-
     @cached_property
-    def sample_records(self) -> list[dict[str, Any]]:
-        """The first few objects, and any more that start on the lines of `head`."""
+    def first_records(self) -> list[dict[str, Any]]:
+        """Objects to tell the format by: a few, and any more that start within `head`. Empty unless it is JSON."""
         if self.is_binary or not looks_like_json(self.head):
             return []
         records: list[dict[str, Any]] = []
         last_line = self.head.count("\n") + 1
         with suppress(InputError):  # Reading proper reports it.
-            for line, record in islice(self.quiet().records(), _SAMPLE_RECORDS):
+            for line, record in islice(self.quiet().records(), _MOST_RECORDS):
                 records.append(record)
-                if len(records) >= _FIRST_RECORDS and line > last_line:
+                if len(records) >= _FEWEST_RECORDS and line > last_line:
                     break
         return records
 

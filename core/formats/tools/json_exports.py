@@ -45,12 +45,10 @@ def tool_format(
     """`versions` gets each JSON object of a file, with the file and the line to warn about."""
 
     def detect(source: Source) -> bool:
-        """An export may start with many tasks that nobody has labelled."""
-        if not source.first_records or any(
-            {"format_version", "chains", "pairs"} & set(r) for r in source.first_records
-        ):
-            return False
-        return any(map(recognises, source.sample_records))
+        records = source.first_records
+        return any(map(recognises, records)) and not any(
+            {"format_version", "chains", "pairs"} & set(r) for r in records
+        )
 
     def read(source: Source) -> Items:
         for line, record in source.records():

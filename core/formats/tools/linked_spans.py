@@ -57,7 +57,8 @@ def is_coreference(label: str, source: Source) -> bool:
 
 
 def warn_unread_relation(label: str, source: Source, line: int) -> None:
-    source.warn(f"Relations called {quote(label)}, not read; name them if they are coreference (--relation)", line)
+    hint = "" if NOT_IDENTITY.search(label) else "; name them if they are coreference (--relation)"
+    source.warn(f"Relations called {quote(label)}, not read{hint}", line)
 
 
 def groups(members: Iterable[Hashable], links: Iterable[tuple[Hashable, Hashable]]) -> list[list[Any]]:

@@ -55,7 +55,7 @@ def _end(relation: Record, side: str, record: Record, marks: dict[Hashable, Mark
 def _recognises(record: Record) -> bool:
     if any({"head", "child"} <= set(relation) for relation in objects(record.get("relations"))):
         return "text" in record
-    return {"text", "_input_hash"} <= set(record) and bool({"spans", "relations"} & set(record))
+    return {"text", "_input_hash"} <= set(record)
 
 
 FORMATS = (tool_format("prodigy", "Prodigy JSON Lines", _recognises, _versions),)
