@@ -32,6 +32,8 @@ def offer_for(session: Session, campaign: Campaign, assignment: Row[Any], mode: 
     """A document that someone finished without suggestions stays that way when they open it again."""
     connection, about = session.connection(), {"document": assignment.document_id}
     is_blind = campaign.is_blind(*connection.execute(_PLACE, about | campaign.overlap_values).one())
+    if assignment.is_check:  # With suggestions it would stand out among the blind documents of a round.
+        is_blind = campaign.assisted and (campaign.blind_overlap or is_blind)
     is_blind = is_blind and not assignment.assisted
     suggests = campaign.assisted and mode == "document" and (assignment.assisted or not assignment.finished)
     suggests, shows_hints = suggests and not is_blind, campaign.hints and not is_blind

@@ -148,7 +148,7 @@ def reserve(
     """
     connection, asking = session.connection(), _asking(session, member, campaign) | {"pairs_only": mode == "pair"}
     start, served, served_in_all = _bookmark(connection, member, mode == "pair")
-    is_first = campaign.assisted and mode == "document" and not served
+    is_first = campaign.assisted and not served_in_all
     asking["most"] = _FIRST_AMONG if is_first else _SPARE_DOCUMENTS + 1
     if rounds := open_rounds(session, member):
         free = [row for key in rounds for row in connection.execute(_FREE_IN_ROUND, asking | {"round": key})]

@@ -21,8 +21,10 @@ from annotations.typed_text import required
 from core.errors import InputError
 
 _IN_A_ROUND = exists().where(col(RoundDocumentRow.document_id) == DocumentRow.id)
-_WAS_FINISHED = exists().where(col(AssignmentRow.document_id) == DocumentRow.id, col(AssignmentRow.finished))
-_IS_FRESH = (col(DocumentRow.is_open), ~_IN_A_ROUND, ~_WAS_FINISHED)
+_WAS_BEGUN = exists().where(
+    col(AssignmentRow.document_id) == DocumentRow.id, ~col(AssignmentRow.looking), ~col(AssignmentRow.skipped)
+)
+_IS_FRESH = (col(DocumentRow.is_open), ~_IN_A_ROUND, ~_WAS_BEGUN)
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def document_ids_query(round_id: int) -> SelectOfScalar[int]:
 
 
 def count_fresh(member: Member) -> int:
-    """How many queued documents a new round can draw from: those in no round that nobody has finished."""
+    """How many queued documents a new round can draw from: those in no round that nobody has begun."""
     fresh = select(func.count()).where(DocumentRow.project_id == member.project_id, *_IS_FRESH)
     with member.reading("admin") as session:
         return session.exec(fresh).one()

@@ -26,7 +26,8 @@ def shared_beginnings(session: Session, project_id: int, document_id: int, perso
         DocumentRow.project_id == project_id, DocumentRow.conversation == conversation, DocumentRow.id != document_id
     )
     if person is not None:
-        related = related.join(AssignmentRow).filter_by(account_id=person, finished=True, is_check=False)
+        related = related.join(AssignmentRow).where(AssignmentRow.account_id == person)
+        related = related.where(col(AssignmentRow.finished), ~col(AssignmentRow.is_check))
     if not (rows := session.exec(related.order_by(col(DocumentRow.id))).all()):
         return []
     record = session.exec(select(DocumentRow.record).where(DocumentRow.id == document_id)).one()

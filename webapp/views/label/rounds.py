@@ -105,7 +105,7 @@ def _new_round(member: Member, listed: list[Round], versions: dict[int, str]) ->
         first.number_input("Documents labelled by several people (%)", 0, 100, overlap, 5, key=f"{key}-overlap")
         second.number_input("People for each of those", 2, 100, 2, key=f"{key}-annotators")
         st.checkbox("Pick the documents at random, and not from the front of the queue", True, key=f"{key}-at_random")
-        quiet(f"It can draw on {counted(fresh, 'queued document')} that nobody has finished.")
+        quiet(f"It can draw on {counted(fresh, 'queued document')} that nobody has begun.")
         submit("Start the round", partial(_start, member, key), key, type="primary")
 
 
