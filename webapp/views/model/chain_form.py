@@ -22,8 +22,6 @@ from webapp.components.text import counted, heading, notice, quiet, table
 from webapp.navigation import empty_state
 from webapp.views.model import run_settings
 
-NO_CHAINS = "No document has complete gold chains. Label some by anaphor or as whole documents, or import a corpus."
-
 
 def show_mix_form(member: Member, defaults: TrainingDefaults) -> None:
     entries, sizes = chain_requests.mix_entries(member), split_sizes(member)
