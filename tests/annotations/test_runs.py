@@ -130,7 +130,7 @@ def test_under_the_papers_split_scoring_again_keeps_to_the_pairs_held_out(admin)
 def test_folds_make_one_run_without_a_model_that_covers_the_training_documents(admin):
     run = trained(admin, RULES, plan=FoldPlan(2, 2), name="Two by two")
     assert (run.name, run.can_predict, len(run.metrics["seeds"])) == ("Two by two", False, 2)
-    assert scored_splits(admin, run.id) == {"train": 12, "dev": 4, "test": 4}
+    assert scored_splits(admin, run.id) == {"train": 12, "dev": 4, "test": 4, "all": 20}
     join_two_chains(admin, "r0")
     assert is_stale(admin, run)
     assert scored_again(admin, run).metrics["test"]["pooled"]["positive"] == 20 * 3 + 4
@@ -246,7 +246,7 @@ def test_the_builtin_model_answers_at_once_is_the_baseline_once_there_is_gold_an
         scoring_requests.ensure_baseline(admin)
         done(admin, "baseline")
     (baseline,) = list_runs(admin)
-    assert (baseline.is_builtin, scored_splits(admin, baseline.id)) == (True, {"train": 3, "test": 1})
+    assert (baseline.is_builtin, scored_splits(admin, baseline.id)) == (True, {"train": 3, "test": 1, "all": 4})
     assert baseline.headline("test").name == "CoNLL F1"
 
     assert training_defaults(admin).adapts

@@ -18,7 +18,7 @@ from annotations import projects
 from annotations.documents import exports, imports
 from annotations.documents.uploads import explained_full_disk
 from annotations.jobs import requests
-from annotations.labelling.judgements import RowId
+from annotations.labelling.wire import RowId
 from annotations.people.rights import Member, Person
 from annotations.people.tokens import token_holder
 from annotations.runs import finished, resolve_requests

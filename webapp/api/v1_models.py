@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from annotations.labelling.judgements import RowId
+from annotations.labelling.wire import RowId
 from annotations.runs.resolve_requests import MOST_DOCUMENTS, check_size
 
 _Offsets = tuple[int, int]
