@@ -32,7 +32,7 @@ def build_inputs(
     document: Document, parse: Parse, subwords: Subwords, config: ChainConfig, genre: int, knowledge: Knowledge | None
 ) -> Inputs:
     """For a parse with at least one word."""
-    words = describe_words(document, parse)
+    words = describe_words(document, parse, knowledge.stated_kinds(document.domain) if knowledge else None)
     spans = list_candidates(document, parse, words, config.max_span_width)
     ties = tie_words(words, knowledge, document.domain)
     return Inputs(parse, cut_windows(parse, subwords, config.placeholders), words, spans, ties, genre)

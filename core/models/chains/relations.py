@@ -66,13 +66,15 @@ class Relations:
             "form": np.searchsorted([Kind.YOU, Kind.THIS, Kind.NAME], kind),  # participant, pronoun, name, other
             "role": np.minimum(kind, Kind.HE),  # I, we, you, other
             "string": numbered("".join(keys[start : end + 1]) for start, end in zip(first, last, strict=True)),
-            "lemma": lemma[head] + lemma_edges[document],
+            "lemma": lemma[head],
             "sentence": batch.joined(lambda i: i.words.sentence)[head],
             "participant": batch.joined(lambda i: i.words.participant)[head],
             "turn": batch.joined(lambda i: i.words.voices.turn)[head],
             "speaker": batch.joined(lambda i: i.words.voices.speaker)[head],
             "addressee": batch.joined(lambda i: i.words.voices.addressee)[head],
         }
+        written = batch.joined(lambda i: i.words.written)[head] + lemma_edges[document]
+        self._written = torch.as_tensor(written, device=device)
         table = torch.as_tensor(np.array(list(columns.values()), dtype=np.int32), device=device)
         self._columns = dict(zip(columns, table, strict=True))
         self._lemmas, self._ties = int(lemma_edges[-1]), self._tie_table(batch, lemma_edges, device)
@@ -151,8 +153,8 @@ class Relations:
     def _tied(self, later: slice, earlier: Tensor) -> Tensor | None:
         if self._ties is None:
             return None
-        (known, levels), lemma = self._ties, self._columns["lemma"].long()
-        codes = lemma[later, None] * self._lemmas + rows(lemma, earlier)
+        known, levels = self._ties
+        codes = self._written[later, None] * self._lemmas + rows(self._written, earlier)
         nearest = torch.searchsorted(known, codes)
         return (rows(levels, nearest) * (rows(known, nearest) == codes)).int()
 

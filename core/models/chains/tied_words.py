@@ -25,7 +25,7 @@ def tie_words(words: Words, knowledge: Knowledge | None, domain: str | None) -> 
     if knowledge is None or not knowledge.sources:
         return {}
     is_noun = (words.kind >= Kind.USERNAME) & (words.kind <= Kind.NOUNS)
-    nouns = {words.lemmas[number]: number for number in np.unique(words.lemma[is_noun]).tolist()}
+    nouns = {words.lemmas[number]: number for number in np.unique(words.written[is_noun]).tolist()}
     tied: TiedWords = {}
     for noun, number in nouns.items():
         ties = knowledge.ties(domain, noun)

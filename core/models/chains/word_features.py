@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -63,7 +63,8 @@ _PRONOUNS = {
 class Words(NamedTuple):
     """Each array is [words] unless it says otherwise. `keys` are the letters that count when two strings are compared.
 
-    `lemma` numbers the distinct `lemmas` from 0. `participant` is who takes part in the talk and is named by the word.
+    `written` numbers the distinct `lemmas` from 0, and `lemma` does so after a name has been taken for its kind.
+    `participant` is who takes part in the talk and is named by the word.
     """
 
     keys: list[str]
@@ -71,18 +72,21 @@ class Words(NamedTuple):
     parent: Integers
     tags: Integers  # [words, tags]
     kind: Integers
+    written: Integers
     lemma: Integers
     sentence: Integers
     participant: Integers
     voices: Voices
 
 
-def describe_words(document: Document, parse: Parse) -> Words:
+def describe_words(document: Document, parse: Parse, stated_kinds: Mapping[str, Sequence[str]] | None = None) -> Words:
+    """`stated_kinds` are a user's links, such as from "moonbeam" to "clock"."""
     texts = parse.words
     voices = find_voices(document, parse)
     kinds = [_kind(text, token.pos, token.tag, token.entity) for text, token in zip(texts, parse.tokens, strict=True)]
     folded = [fold(t.lemma if t.pos == "VERB" else text) for text, t in zip(texts, parse.tokens, strict=True)]
-    lemmas = numbered(folded)
+    aliases = _aliases(set(folded), stated_kinds or {})
+    written, lemmas = numbered(folded), numbered(aliases.get(key, key) for key in folded)
     participants = [
         _participant(text, kind, voices, index) for index, (text, kind) in enumerate(zip(texts, kinds, strict=True))
     ]
@@ -99,11 +103,22 @@ def describe_words(document: Document, parse: Parse) -> Words:
         )
         tags.append(list(map(_tag_row, range(len(facts)), facts)))
         so_far[lemma] += 1
-    keys = ["" if text.lower() in _EMPTY_WORDS else letters(text) for text in texts]
+    keys = [
+        "" if text.lower() in _EMPTY_WORDS else letters(aliases.get(key, text))
+        for text, key in zip(texts, folded, strict=True)
+    ]
     sentences = [token.sentence for token in parse.tokens]
-    columns = ([token.head for token in parse.tokens], tags, kinds, lemmas, sentences, participants)
-    parent, rows, kind, lemma_numbers, sentence, participant = map(np.array, columns)
-    return Words(keys, list(dict.fromkeys(folded)), parent, rows, kind, lemma_numbers, sentence, participant, voices)
+    columns = ([token.head for token in parse.tokens], tags, kinds, written, lemmas, sentences, participants)
+    parent, rows, kind, as_written, as_read, sentence, participant = map(np.array, columns)
+    distinct = list(dict.fromkeys(folded))
+    return Words(keys, distinct, parent, rows, kind, as_written, as_read, sentence, participant, voices)
+
+
+def _aliases(present: set[str], stated_kinds: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """A name counts as a repeat of its kind, unless the text has another name of that kind to be confused with."""
+    links = [(name, kind) for name in sorted(present & stated_kinds.keys()) for kind in stated_kinds[name]]
+    names_of = Counter(kind for _, kind in links)
+    return {name: kind for name, kind in links if kind in present and names_of[kind] == 1}
 
 
 @lru_cache(maxsize=TAG_ROWS)
