@@ -1,6 +1,5 @@
 """A researcher reads a run's errors, compares it with another system's, asks what if, and takes the report along."""
 
-import re
 import zipfile
 from dataclasses import replace
 from urllib.parse import urljoin
@@ -14,6 +13,7 @@ from annotations.runs.finished import list_runs
 from annotations.runs.training_requests import start_training
 from core.formats.native import to_record
 from core.models.pairs.config import PairConfig
+from core.models.rules.resolver import THRESHOLD
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked
 from tests.projects import new_project, upload_of, with_pairs
 from tests.webapp.driving import choose, go, press, rows, sees, settle, type_in, view, wait_until
@@ -64,7 +64,7 @@ def test_cells_and_bars_open_examples_that_have_links_of_their_own(app, visit):
     page.goto(urljoin(app.url, address))
     expect(page.locator("mark.cd-focus")).to_have_text(["#fail", "#fail"])
 
-    page.goto(f"{app.url}/errors?run=1&view=mentions")
+    page.goto(f"{app.url}/errors?run=2&view=mentions")
     choose(page, "Only within", "Objects")
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Save this combination").click()
@@ -130,7 +130,7 @@ def test_the_address_holds_the_slice_and_the_pair_and_an_unknown_one_says_so(app
     expect(page.locator(".cd-forest [data-slice=pronoun_2nd]:has-text('0 pairs')")).to_have_count(0)
     page.locator(".cd-forest [data-slice=not_pronoun] button").dblclick()
     sees(page, "Examples: Other anaphors")
-    sees(page, "(threshold 0.500)")
+    sees(page, f"(threshold {THRESHOLD:.3f})")
     settle(page)
     page.get_by_test_id("stMain").get_by_role("link", name="Inspect").first.click()
     expect(page.locator(".cd-question")).to_have_text("Does The lamp refer to The lamp?")
@@ -154,5 +154,5 @@ def test_a_kind_can_be_added_before_mining_and_a_double_click_blocks_one_phrase(
     type_in(page, "Mention", "Kestrel")
     sees(page, "kettle (kind of)")
     page.get_by_role("button", name="Block").locator("visible=true").dblclick()
-    sees(page, re.compile(r"kettle \(kind of, blocked\)"))
+    sees(page, "“kettle” (kind of, blocked) is not used")
     assert [(edit.phrase, edit.action) for edit in list_edits(project)] == [("clock", "kind"), ("kettle", "block")]

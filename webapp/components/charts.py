@@ -38,8 +38,10 @@ def show_clickable(figure: go.Figure, key: str, on_click: Callable[[int, int], N
 
 def show_learning_curves(points: Sequence[Mapping[str, Any]], across: str) -> None:
     """Loss and dev F1 against the points' "step" or "epoch". Plotly would go blank each time that they grow."""
-    for column, (name, title) in zip(st.columns(2), {"loss": "Training loss", "dev_f1": "Dev F1"}.items(), strict=True):
-        drawn = [point for point in points if point.get(name) is not None]
+    titles = {"loss": "Training loss", "dev_f1": "Dev F1"}
+    for column, (name, title) in zip(st.columns(2), titles.items(), strict=True):
+        if not (drawn := [point for point in points if point.get(name) is not None]):
+            continue
         values = {across: [point[across] for point in drawn], name: [point[name] for point in drawn]}
         encoding = {
             "x": {"field": across, "type": "quantitative", "axis": {"tickMinStep": 1}},

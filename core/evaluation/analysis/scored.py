@@ -1,7 +1,7 @@
 """One document's gold labels beside a system's answers."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -71,6 +71,21 @@ class Scored:
             if (shared[both] > 1 or sizes[both] == 2) and entity not in matched and response not in matched.values():
                 matched[entity] = response
         return frozenset(span for span, (entity, response) in sides.items() if matched.get(entity) == response)
+
+
+def numbered_like(gold: Sequence[Sequence[Span]], chains: Sequence[Sequence[Span]]) -> list[Sequence[Span]]:
+    """Puts each chain at the place of the gold chain that it shares most with, so that both get one number and colour.
+
+    A place that no chain takes is empty, and the chains that match none come last.
+    """
+    entity_of = {span: entity for entity, chain in enumerate(gold) for span in chain}
+    shared = Counter((entity_of[span], n) for n, chain in enumerate(chains) for span in chain if span in entity_of)
+    placed: list[Sequence[Span]] = [()] * len(gold)
+    left = dict(enumerate(chains))
+    for (entity, number), _ in shared.most_common():
+        if not placed[entity] and number in left:
+            placed[entity] = left.pop(number)
+    return [*placed, *left.values()]
 
 
 def scored_files(keys: Iterable[Document], responses: Iterable[Document], singletons: bool) -> list[Scored]:

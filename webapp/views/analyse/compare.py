@@ -25,7 +25,8 @@ def render(member: Member) -> None:
         empty_state("Comparing takes two runs. Train a model, or import another system's predictions.", go_to="Train")
         return
     if address.get("runs") is None and address.get("view") is None:
-        address.put(runs=sorted(runs)[-2:], view="changes")
+        baseline_first = sorted(runs, key=lambda key: (not runs[key].is_builtin, key))
+        address.put(runs=baseline_first[-2:], view="changes")
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         chosen = address.choose_many("Runs", "runs", {key: run.title for key, run in runs.items()}, OF_THE_RUN)

@@ -12,6 +12,7 @@ from annotations.people.rights import Member
 from annotations.runs.finished import Run
 from core.documents import Span
 from core.evaluation.analysis.results import Example, Results
+from core.evaluation.analysis.scored import numbered_like
 from webapp.components import address
 from webapp.components.buttons import button
 from webapp.components.documents import chains_html, document_html, pair_marks
@@ -66,7 +67,8 @@ def caption(run: Run, example: Example) -> str:
 def example_html(example: Example) -> Html:
     scored = example.scored
     if not example.is_pair:
-        return chains_html(scored.key, {"Gold": scored.gold, "Predicted": scored.predicted}, example.spans)
+        versions = {"Gold": scored.gold, "Predicted": numbered_like(scored.gold, scored.predicted)}
+        return chains_html(scored.key, versions, example.spans)
     first, second = sorted(example.spans)
     parts = [[first], [second]] if second.start - first.end > 4 * _CONTEXT_CHARACTERS else [[first, second]]
     return Html(

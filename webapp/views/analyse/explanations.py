@@ -22,7 +22,7 @@ def show_explanation(document: Document, explanation: Explanation, key: str) -> 
     if explanation.reasons:
         table(["Reasons"], [(reason,) for reason in explanation.reasons])
     parts, spans, phrases = st.columns(3, gap="large")
-    if explanation.parts:
+    if len(explanation.parts) > 1:
         with parts:
             heading("Parts of the score")
             charts.show(charts.signed_bars(explanation.parts), f"parts-{key}", 80 + 36 * len(explanation.parts))

@@ -1,6 +1,6 @@
 """Inspect: one pair or one document's chains, and what each of several runs makes of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -11,6 +11,7 @@ from annotations.analysis.results import scored_document
 from annotations.people.rights import Member
 from annotations.runs.finished import Run, list_runs
 from core.documents import Document, Pair, Span
+from core.evaluation.analysis.scored import numbered_like
 from core.labels.links import labels_from_chains
 from core.predictions import Explanation
 from webapp.components import address
@@ -93,7 +94,8 @@ def _chains(member: Member, runs: list[Run], key: int, document: Document) -> No
     if resolved and (mention := choose_mention(document, list(resolved.values()), gold or (), focus)):
         show_antecedents(document, mention, {f"Run {run}": result for run, result in resolved.items()}, gold)
         focus = focus if mention in focus else [mention]
-    versions = ({} if gold is None else {"Gold": gold}) | {f"Run {run}": chains for run, chains in predicted.items()}
+    versions: dict[str, Sequence[Sequence[Span]]] = {} if gold is None else {"Gold": gold}
+    versions |= {f"Run {run}": numbered_like(gold or (), chains) for run, chains in predicted.items()}
     st.html(chains_html(document, versions, focus, whole=True))
     quiet(("" if gold is today else "Gold is as it was when the run was scored. ") + chain_origin(runs))
     document_link(document.id)

@@ -98,7 +98,8 @@ def _show_phrase(member: Member, domain: str, mined: MinedDomain, phrases: Seque
         if place < _OFFERED or phrase.edit or phrase.is_general or phrase.text == wanted
     }
     phrase = offered[address.choose("Chosen phrase", "phrase", list(offered))]
-    quiet(f"{_title(phrase)} is {'kept' if phrase.is_kept else 'not used'}.")
+    marks = f" ({', '.join(phrase.marks)})" if phrase.marks else ""
+    quiet(f"“{phrase.text}”{marks} is {'kept' if phrase.is_kept else 'not used'}.")
     with st.container(horizontal=True):
         for action, hint in _ACTIONS.items():
             edit = Edit(domain, phrase.word, phrase.text, action)

@@ -11,7 +11,7 @@ from core.evaluation.analysis import thresholds
 from core.evaluation.analysis.comparison import score_table
 from core.evaluation.analysis.probes import follow_pair
 from core.evaluation.analysis.results import Results, on_common_ground
-from core.evaluation.analysis.scored import Scored
+from core.evaluation.analysis.scored import Scored, numbered_like
 from core.evaluation.analysis.summary import changes
 from core.evaluation.tables import Cell, Table
 from tests.core.evaluation.analysis.marked import marked, results, words
@@ -50,6 +50,10 @@ def test_dropping_a_spurious_mention_is_a_fix_and_adding_one_breaks():
     first, second = marked("[a|lamp] [a|it] this [a|cord] lid"), marked("[a|lamp] [a|it] [a|this] cord [a|lid]")
     (table,) = changes(results(key, first), results(key, second), {})
     assert [list(map(words, cell.examples)) for cell in table.rows[0][1:]] == [[["this"], ["cord"]], [["lid"]], []]
+
+
+def test_a_chain_takes_the_number_of_the_gold_chain_that_it_shares_most_with():
+    assert numbered_like(["ab", "cde", "f"], ["x", "ae", "cd"]) == ["ae", "cd", (), "x"]
 
 
 def test_thresholds_and_the_brier_score_agree_with_scikit_learn():
