@@ -62,7 +62,8 @@ export class Draft {
 
   /**
    * The model's probabilities for an unanswered mention, summed over the entities as they now stand, likeliest first.
-   * The entity null is for having no antecedent.
+   * The entity null is for having no antecedent. The likeliest antecedent that stands alone gets the entity that
+   * choosing it would make.
    * @param {Mention} mention
    */
   odds(mention) {
@@ -70,10 +71,15 @@ export class Draft {
     if (!link || link.confidence === null) return [];
     /** @type {Map<Entity | null, number>} */
     const sums = new Map([[null, 1]]);
+    let hasUnborn = false;
     for (const { id, probability } of link.chances) {
-      const entity = this.byId.get(id)?.entity;
-      if (!entity) continue;
-      sums.set(entity, (sums.get(entity) ?? 0) + probability);
+      const other = this.byId.get(id);
+      if (!other || other.status === "dropped") continue;
+      /** @type {boolean} */
+      const isUnborn = !other.entity && !hasUnborn;
+      const entity = isUnborn ? { id, number: this.freeNumber(), kind: null, mentions: [other], isSaved: false } : other.entity;
+      hasUnborn ||= isUnborn;
+      if (entity) sums.set(entity, (sums.get(entity) ?? 0) + probability);
       sums.set(null, (sums.get(null) ?? 0) - probability);
     }
     const odds = Array.from(sums, ([entity, sum]) => ({ entity, probability: Math.min(1, Math.max(0, sum)) }));

@@ -159,7 +159,8 @@ export class Editor {
     let isHandled = true;
     this.act(() => {
       if (this.letters && /^[a-z]$/.test(name)) return this.#onLetter(this.letters.press(name));
-      const entities = new Map(this.entities().map((entity) => [entity.number, entity]));
+      const likely = this.mention ? this.draft.odds(this.mention).flatMap(({ entity }) => entity ?? []) : [];
+      const entities = new Map([...likely, ...this.entities()].map((entity) => [entity.number, entity]));
       const choose = (/** @type {number} */ number) => this.choose(/** @type {Entity} */ (entities.get(number)));
       const miss = (/** @type {string} */ typed) => (this.objection = `No entity has the key ${typed}.`);
       isHandled = this.entry.press(name, entities.keys(), choose, miss) || perform(Object.values(this.commands()).flat(), name);
@@ -177,7 +178,8 @@ export class Editor {
   /** @param {Entity} entity */
   choose(entity) {
     const edit = this.pending === "merge" ? edits.merge : edits.link;
-    this.#answer((mention) => edit(mention, entity));
+    const isUnborn = !this.draft.entities.has(entity.id);
+    this.#answer((mention) => (isUnborn ? edits.linkTo(this.draft, mention, entity.mentions[0]) : edit(mention, entity)));
   }
 
   /** @returns {Record<"answers" | "kinds" | "tools" | "moves", Command[]>} */

@@ -48,14 +48,14 @@ export class Panel {
       if (tool.shown !== KEYS.doubtful.shown) return [tool];
       return doubts.size ? [{ ...tool, label: `${tool.label} (${doubts.size})` }] : [];
     });
-    const marks = kinds.filter(({ label, shown }) => label && (shown !== KEYS.noKind.shown || mention?.entity?.kind));
+    const marks = kinds.filter(({ label }) => label);
     const hint = mention && editor.hooks.hintFor?.(mention);
     this.text.draw(this.#marks(doubts));
     fill(
       this.#question,
       el("div", { class: "cd-question" }, mention ? this.#ask(mention) : "No mention was found here. Select words to add one, or finish."),
-      mention && el("div", { class: "cd-choices" }, this.#choices(mention, accept, startEntity), others.map((other) => this.#button(other))),
-      mention && el("div", { class: "cd-row" }, el("span", { class: "cd-caption" }, "Kind"), marks.map((mark) => this.#button(mark))),
+      mention && el("div", { class: "cd-choices" }, this.#choices(mention, accept, startEntity)),
+      mention && el("div", { class: "cd-row cd-marking" }, marks.map((mark) => this.#button(mark)), el("span", { class: "cd-gap" }), others.map((other) => this.#button(other))),
       hint && el("div", { class: "cd-hint" }, hint),
       el("div", { class: "cd-row cd-tools" }, toolsShown.map((tool) => this.#button(tool))),
       el("div", { class: `cd-prompt ${editor.objection ? "cd-objection" : ""}`, role: "status" }, this.#prompt()),

@@ -11,7 +11,7 @@ export const KEYS = {
   accept: key("Enter", "Accept", "Accept what is shown, and go on. Space does the same", ["enter", " "]),
   entity: key("1", "Entity", "It belongs to the entity with this key: 1 to 9, then 0a, 0b and so on", []),
   yes: key("Y", "Yes", "Yes, they are the same"),
-  no: key("N", "No", "No link: not this one, or in a document nothing earlier"),
+  no: key("N", "No", "No link. For a mention: it refers to nothing earlier, and starts an entity"),
   unsure: key("U", "Unsure", "Unsure; an adjudicator will look"),
   drop: key("X", "Not a mention", "Not a mention, or not referring. Delete does the same", ["x", "delete"]),
   noKind: key("-", "No kind", "Take its entity's kind away"),
