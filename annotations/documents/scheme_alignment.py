@@ -20,7 +20,7 @@ from annotations.documents.stored import (
     in_project,
     stored_parse,
 )
-from annotations.labelling.adjudication import record_decision
+from annotations.labelling.adjudication import ALIGNED, UNDONE, record_decision
 from annotations.labelling.gold import gold_document
 from annotations.labelling.gold_counts import chain_document_ids
 from annotations.labelling.summaries import refresh_summaries
@@ -32,9 +32,6 @@ from core.documents import Adjudication, ChainAdjudication, Document
 from core.labels.gold import derive_gold
 from core.labels.links import labels_from_chains
 
-# The step knows its own decisions by these reasons, so they are part of the stored format.
-_ALIGNED = "Aligned with the OntoNotes scheme."
-_UNDONE = "The alignment with the OntoNotes scheme was undone."
 # Few at a time, so that annotators never wait long.
 _WRITTEN_AT_ONCE = 10
 
@@ -85,7 +82,7 @@ def align(member: Member, rules: Collection[str], chosen: Sequence[Proposal]) ->
                     before, after = (labels_from_chains(some, spans, parse) for some in (gold.chains or (), chains))
                     each = zip(gold.pairs, before, after, strict=True)
                     labels = {pair.spans: new for pair, old, new in each if new != old and pair.label is not None}
-                    record_decision(session, member, stored, _ALIGNED, labels, chains)
+                    record_decision(session, member, stored, ALIGNED, labels, chains)
                     made += len(changes)
     refresh_summaries(member)
     return made
@@ -99,7 +96,7 @@ def aligned_documents(member: Member, corpora: Collection[str] | None = None) ->
     if corpora is not None:
         ours = ours.join(CorpusRow).where(col(CorpusRow.name).in_(corpora))
     with member.reading("adjudicator") as session:
-        return sorted(session.exec(ours.where(col(AdjudicationRow.id).in_(latest), AdjudicationRow.reason == _ALIGNED)))
+        return sorted(session.exec(ours.where(col(AdjudicationRow.id).in_(latest), AdjudicationRow.reason == ALIGNED)))
 
 
 def undo_alignment(member: Member, corpora: Collection[str] | None = None) -> int:
@@ -117,7 +114,7 @@ def undo_alignment(member: Member, corpora: Collection[str] | None = None) -> in
                 ):
                     labels = {at: state.label for at, state in before.pairs.items() if state.label is not None}
                     changed = {at: label for at, label in labels.items() if label != now.pairs[at].label}
-                    record_decision(session, member, stored, _UNDONE, changed, before.chains)
+                    record_decision(session, member, stored, UNDONE, changed, before.chains)
                     undone += 1
     refresh_summaries(member)
     return undone
@@ -127,12 +124,12 @@ def was_only_aligned(document: Document) -> bool:
     """Whether nobody has labelled or decided anything in it, apart from this step."""
     decisions: tuple[Adjudication | ChainAdjudication, ...] = (*document.adjudications, *document.chain_adjudications)
     is_labelled = document.judgements or document.chain_judgements
-    return not is_labelled and all(made.reason in (_ALIGNED, _UNDONE) for made in decisions)
+    return not is_labelled and all(made.reason in (ALIGNED, UNDONE) for made in decisions)
 
 
 def pass_on_alignments(session: Session, account_id: int, heir_id: int) -> None:
     """Before a person is deleted. An alignment is the project's and not their opinion, so it must not go with them."""
-    theirs = (col(AdjudicationRow.account_id) == account_id, col(AdjudicationRow.reason).in_((_ALIGNED, _UNDONE)))
+    theirs = (col(AdjudicationRow.account_id) == account_id, col(AdjudicationRow.reason).in_((ALIGNED, UNDONE)))
     session.exec(update(AdjudicationRow).where(*theirs).values(account_id=heir_id))
 
 
@@ -149,7 +146,7 @@ def _with_gold(session: Session, member: Member, ids: Sequence[int]) -> Iterator
 
 def _unaligned(document: Document) -> Document:
     """Without the decisions that this step has made since anyone else decided on its chains."""
-    ours = takewhile(lambda made: made.reason in (_ALIGNED, _UNDONE), reversed(document.chain_adjudications))
+    ours = takewhile(lambda made: made.reason in (ALIGNED, UNDONE), reversed(document.chain_adjudications))
     times = {made.time for made in ours}
     return replace(
         document,

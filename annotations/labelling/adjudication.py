@@ -28,10 +28,14 @@ from core.labels.labelling import counted_chains
 from core.labels.links import labels_by_heads
 
 HISTORY_DOCUMENTS = 100
+# Scheme alignment knows its own decisions by these reasons, so they are part of the stored format.
+ALIGNED = "Aligned with the OntoNotes scheme."
+UNDONE = "The alignment with the OntoNotes scheme was undone."
 _HISTORY_ROWS = 20_000
 _REASON_LIMIT = 5000
-_RECENT_REASONS, _RECENT_ROWS = 9, 500
+_RECENT_REASONS, _RECENT_ROWS = 9, 2000
 _ACCEPTED = "Accepted in bulk: nobody disagreed."
+_NOT_TYPED = ("", _ACCEPTED, ALIGNED, UNDONE)
 # Few at a time, so that annotators never wait long.
 _ACCEPTED_AT_ONCE = 10
 
@@ -169,10 +173,12 @@ def accept_unanimous(member: Member) -> int:
 def recent_reasons(member: Member) -> list[str]:
     """This person's own in this project, the latest first."""
     theirs = select(AdjudicationRow.reason).join(DocumentRow).where(in_project(member.project_id))
-    theirs = theirs.where(AdjudicationRow.account_id == member.person.id, col(AdjudicationRow.reason) != "")
+    theirs = theirs.where(
+        AdjudicationRow.account_id == member.person.id, col(AdjudicationRow.reason).not_in(_NOT_TYPED)
+    )
     with member.reading("adjudicator") as session:
         reasons = session.exec(theirs.order_by(col(AdjudicationRow.id).desc()).limit(_RECENT_ROWS))
-        return [reason for reason in dict.fromkeys(reasons) if reason != _ACCEPTED][:_RECENT_REASONS]
+        return list(dict.fromkeys(reasons))[:_RECENT_REASONS]
 
 
 def history(member: Member) -> list[Decision]:

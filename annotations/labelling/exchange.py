@@ -119,9 +119,6 @@ def _follow_up(member: Member, campaign: Campaign, saved: _Saved) -> None:
 def _task(member: Member, campaign: Campaign, document_id: int, mode: queue.Mode) -> dict[str, Any] | None:
     has_inherited = sharing.inherit(member, document_id)
     task = hand_out(member, document_id, mode)
-    if task is not None and "labelling" not in task:
-        with member.workspace.reading() as session:
-            task["labelling"] = own_labelling(session, member, document_id).record
     if task and has_inherited and mode == "pair" and len(task["labelling"]["answers"]) == len(task["pairs"]):
         with member.writing("annotator") as session:
             queue.finish(session, member, campaign, document_id)

@@ -124,11 +124,14 @@ def with_answers(
     before, after = fold([whole], (), head), fold([whole, *answers], (), head)
     if before.all_chains == after.all_chains:
         return chains
-    keeps_all = keeps_singletons(document)
+    keeps_all, unchanged = keeps_singletons(document), set(chains)
     return tuple(
         chain
         for chain in after.all_chains
-        if len(chain.mentions) > 1 or chain in chains or keeps_all or (chain.kind and document.singletons is not False)
+        if len(chain.mentions) > 1
+        or keeps_all
+        or chain in unchanged
+        or (chain.kind and document.singletons is not False)
     )
 
 
