@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import quantiles
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -44,21 +44,7 @@ _IDLE_FRAMES = """async () => {
   }
   return times;
 }"""
-
-
-class Way(NamedTuple):
-    mode: str
-    campaign: dict[str, Any]
-
-
-_ALONE = {"overlap": 0, "adapts": False}
-_NEVER_BLIND = ASSISTED | _ALONE | {"blind_share": 0, "blind_held_out": False}
-_BASELINE, _ASSISTED = "By document, from the parser's proposals", "By document, assisted"
-WAYS = {
-    _BASELINE: Way("document", FORMAT_1 | _ALONE),
-    "By anaphor, blind": Way("anaphor", ASSISTED | _ALONE | {"blind_share": 1}),
-    _ASSISTED: Way("document", _NEVER_BLIND),
-}
+_NEVER_BLIND = ASSISTED | {"blind_share": 0, "blind_held_out": False, "blind_overlap": False}
 
 
 def _gold(corpus: str, split: str) -> list[Document]:
@@ -66,16 +52,16 @@ def _gold(corpus: str, split: str) -> list[Document]:
     return [document for document in read_documents(paths) if document.split == split]
 
 
-def _project(workspace: Workspace, name: str, gold: Sequence[Document], way: Way) -> Member:
+def _project(workspace: Workspace, name: str, gold: Sequence[Document], campaign: dict[str, Any]) -> Member:
     """The model reads the raw texts before the app starts, so that no document is labelled without it."""
     admin = new_project(workspace, [replace(document, chains=None, pairs=()) for document in gold], name)
-    if change_campaign(admin, **way.campaign).reads_ahead:
+    if change_campaign(admin, **campaign).reads_ahead:
         with admin.reading("admin") as session:
             ids = [stored.id for stored in stored_documents(session, admin.project_id)]
         score_documents(admin, ids)
         if (job := finish_jobs(admin, "score")).state != "done" or "cannot be used" in job.message:
             raise RuntimeError(job.message)
-    return colleague(admin, "simulated")
+    return admin
 
 
 def _open(browser: Browser, app: App, member: Member, mode: str) -> Page:
@@ -108,22 +94,29 @@ def _replay(page: Page, member: Member, gold: Sequence[Document], mode: str, tim
         yield counts
 
 
-def count_keys(browser: Browser, home: Path, corpus: str, split: str, ways: Sequence[str]) -> None:
+def count_keys(browser: Browser, home: Path, corpus: str, split: str) -> None:
     gold, workspace = _gold(corpus, split), open_workspace(home)
-    members = {title: _project(workspace, title, gold, WAYS[title]) for title in ways}
+    parsed = _project(workspace, "Parsed", gold, FORMAT_1)
+    # Two people label each of these, which is no help to either. By anaphor the page is never given suggestions.
+    read = _project(workspace, "Read", gold, _NEVER_BLIND | {"overlap": 1, "adapts": False})
+    ways = {
+        "By document, from the parser's proposals": (colleague(parsed, "first"), "document"),
+        "By document, assisted": (colleague(read, "second"), "document"),
+        "By anaphor, blind": (colleague(read, "third"), "anaphor"),
+    }
     mentions = sum(len(chain.mentions) for document in gold for chain in counted_chains(document.chains or ()))
     print(f"{len(gold)} {corpus} of the {split} split, with {mentions:,} mentions")
-    keys = {}
+    baseline = 0
     with App(home) as app:
-        for title, member in members.items():
-            page, totals = _open(browser, app, member, WAYS[title].mode), Counter[str]()
-            for counts in _replay(page, member, gold, WAYS[title].mode, timed=False):
+        for title, (member, mode) in ways.items():
+            page, totals = _open(browser, app, member, mode), Counter[str]()
+            for counts in _replay(page, member, gold, mode, timed=False):
                 totals.update({name: counts[name] for name in ("moving", "labelling", "drags")})
             page.close()
-            keys[title] = totals["moving"] + totals["labelling"]
-            share = f", {keys[title] / keys[_BASELINE]:.2f} of the first" if _BASELINE in keys else ""
+            keys = totals["moving"] + totals["labelling"]
+            baseline = baseline or keys
             print(
-                f"  {title}: {keys[title]:,} keys{share} ({totals['labelling']:,} to label, "
+                f"  {title}: {keys:,} keys, {keys / baseline:.2f} of the first ({totals['labelling']:,} to label, "
                 f"{totals['drags']} of those by mouse, and {totals['moving']:,} to move)"
             )
 
@@ -131,7 +124,7 @@ def count_keys(browser: Browser, home: Path, corpus: str, split: str, ways: Sequ
 def time_keys(browser: Browser, home: Path) -> None:
     """On training reviews, as only those are learnt from. A document counts if the model adapted all through it."""
     gold = _gold("reviews", "train")[::3]
-    member = _project(open_workspace(home), "Timed", gold, Way("document", _NEVER_BLIND | {"adapts": True}))
+    member = colleague(_project(open_workspace(home), "Timed", gold, _NEVER_BLIND | {"overlap": 0}), "timed")
     times: list[float] = []
     with App(home) as app:
         page, adapting = _open(browser, app, member, "document"), set[int]()
@@ -154,7 +147,7 @@ def main() -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser())
         for corpus in ("reviews", "threads"):
-            count_keys(browser, Path(folder, corpus), corpus, options.split, list(WAYS))
+            count_keys(browser, Path(folder, corpus), corpus, options.split)
         if not options.no_timing:
             time_keys(browser, Path(folder, "timed"))
 

@@ -20,6 +20,7 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
       const start = performance.now();
       const event = { key: name.replace("Shift+", ""), shiftKey: name.startsWith("Shift+"), bubbles: true };
       document.body.dispatchEvent(new KeyboardEvent("keydown", event));
+      seen = null;
       counts[purpose] += 1;
       if (!isTimed) continue;
       while (desk.textContent.includes("Fetching the next")) await pause(1);
@@ -29,6 +30,8 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
     }
   }
 
+  let seen = null; // The marks, until the next key.
+
   function marks() {
     const read = ({ dataset, classList }) => ({
       span: dataset.span.split("-").map(Number),
@@ -36,7 +39,7 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
       letter: dataset.letter,
       has: (name) => classList.contains(`cd-${name}`),
     });
-    return [...page.querySelectorAll("mark")].map(read).sort((a, b) => order(a.span, b.span));
+    return (seen ??= [...page.querySelectorAll("mark")].map(read).sort((a, b) => order(a.span, b.span)));
   }
 
   const focus = () => marks().find((mark) => mark.has("focus"));
@@ -74,6 +77,7 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
     page.dispatchEvent(new MouseEvent("mouseup", { bubbles: true }));
     counts.labelling += 1;
     counts.drags += 1;
+    seen = null;
   }
 
   /** Move one edge of the mention, or of the selected words, towards the span's. */

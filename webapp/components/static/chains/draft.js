@@ -20,7 +20,7 @@ import { cross, firstPassing, inTextOrder, spanId } from "../text/spans.js";
  */
 
 // Of two spans that cross, the one with the lower rank is not shown.
-const RANKS = { dropped: 0, proposed: 1, suggested: 2, linked: 3, unsure: 3, passed: 3 };
+const RANKS = { dropped: 0, proposed: 1, suggested: 2, added: 3, linked: 4, unsure: 4, passed: 4 };
 
 export class Draft {
   /** @type {Map<string, Entity>} */
@@ -34,7 +34,7 @@ export class Draft {
   constructor(labelling, { proposals = [], suggestion = null, settledUntil = 0 } = {}) {
     this.#suggestion = suggestion;
     /** In text order, with the offered spans that were dropped, so that a person can go back to one. */
-    this.all = withoutCrossing(gather(labelling, { proposals, suggestion, settledUntil }));
+    this.all = withoutCrossing(gather(labelling, { proposals, suggestion, settledUntil }), labelling);
     this.mentions = this.all.filter(({ status }) => status !== "dropped");
     this.byId = new Map(this.all.map((mention) => [mention.id, mention]));
     for (const [id, facts] of labelling.entities) this.entities.set(id, { id, ...facts, mentions: [], isSaved: true });
@@ -162,17 +162,21 @@ function gather(labelling, { proposals, suggestion, settledUntil }) {
   return [...mentions.values()].sort((a, b) => inTextOrder(a.span, b.span));
 }
 
-/** @param {Mention[]} sorted */
-function withoutCrossing(sorted) {
+/**
+ * @param {Mention[]} sorted
+ * @param {Labelling} labelling
+ */
+function withoutCrossing(sorted, labelling) {
+  const rankOf = (/** @type {Mention} */ { id, status }) => (status === "proposed" && labelling.mentions.has(id) ? RANKS.added : RANKS[status]);
   const hidden = new Set();
   /** @type {Mention[]} */
   let open = [];
   for (const mention of sorted) {
     open = open.filter((other) => other.span[1] > mention.span[0] && !hidden.has(other));
     const crossed = open.filter(({ span }) => cross(span, mention.span));
-    const rank = RANKS[mention.status];
-    if (rank < RANKS.passed && crossed.some(({ status }) => RANKS[status] >= rank)) hidden.add(mention);
-    else for (const other of crossed) if (RANKS[other.status] < rank) hidden.add(other);
+    const rank = rankOf(mention);
+    if (rank < RANKS.added && crossed.some((other) => rankOf(other) >= rank)) hidden.add(mention);
+    else for (const other of crossed) if (rankOf(other) < rank) hidden.add(other);
     open.push(mention);
   }
   return sorted.filter((mention) => !hidden.has(mention));

@@ -26,7 +26,8 @@ import { Panel } from "./panel.js";
  */
 
 const LETTERED = 200;
-const LETTERED_FOR_RESIZING = 40;
+const WORDS_BEFORE = 5;
+const WORDS_AFTER = 46;
 
 export class Editor {
   /** @type {Span | null} */
@@ -221,7 +222,7 @@ export class Editor {
         command("endEarlier", () => this.#stretch(0, -1)),
         command("startEarlier", () => this.#stretch(-1, 0)),
         command("startLater", () => this.#stretch(1, 0)),
-        command("cancel", () => this.#await(null)),
+        command("cancel", () => this.#await(null, Boolean(this.pending))),
       ],
     };
   }
@@ -309,7 +310,9 @@ export class Editor {
     const around = this.mention?.span ?? [0, 0];
     const others = this.draft.mentions.map(({ span }) => span).filter((span) => !sameSpan(span, around));
     if (pending === "goTo") this.letters = new LetterEntry(nearestFirst(this.selection ? this.source.tokens : others, around, LETTERED));
-    if (pending === "resize") this.letters = new LetterEntry(nearestFirst(this.source.tokens, around, LETTERED_FOR_RESIZING));
+    if (pending !== "resize") return;
+    const first = firstPassing(this.source.tokens, ([, end]) => end > around[0]);
+    this.letters = new LetterEntry(this.source.tokens.slice(Math.max(0, first - WORDS_BEFORE), first + WORDS_AFTER));
   }
 
   /** @param {Span | undefined} target */
