@@ -67,7 +67,7 @@ def count_product(resolved: list[Review], gold: list[list[Aspect]], counts: Coun
         for opinion in gather_findings(reviews).opinions:
             if opinion.polarity and opinion.basis in bases and not opinion.rival:
                 kept[opinion.document].append(opinion)
-        for (document, _, _), aspects, kind in zip(resolved, gold, kinds, strict=True):
+        for (document, *_), aspects, kind in zip(resolved, gold, kinds, strict=True):
             overall, marked = count_review(kept[document.id], aspects, {kind or "", usual or ""})
             counts[system, "all"].append(overall)
             counts[system, "[p]"].append(marked)

@@ -16,15 +16,16 @@ from annotations.people.rights import Member
 from annotations.runs.training_requests import start_training
 from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.triggers import drop_triggers
-from annotations.surveys import store_survey
+from annotations.surveys.stored import store_survey
 from core.documents import Adjudication, Answer, Chain, ChainJudgement, Document, Judgement
 from core.formats.reading import read_documents
 from core.knowledge.mining import add_shards, mine_domains
 from core.labels.links import labels_from_chains
+from core.models.loading import load_model
+from core.models.names import RULES, name_title
 from core.models.pairs.config import PairConfig
-from core.models.resolving import RULES_TITLE, resolve_parsed
-from core.opinions.extraction import find_opinions
 from core.opinions.findings import Findings
+from core.opinions.reading import read_opinions
 from core.proposals.candidates import propose_pairs
 from core.text.parsing import parse_documents
 from tests.projects import finish_jobs, new_project, open_workspace
@@ -70,14 +71,14 @@ def enlarge(admin: Member, copies: int) -> None:
         drop_triggers(connection)
         _copy_rows(connection, copies)
     store_mined(admin, "camera", add_shards([mine_domains(documents, parses)] * copies)["camera"])
-    found = find_opinions(resolve_parsed(None, zip(documents, parses, strict=True)), None)
-    texts = {f"{name}/{copy}": text for copy in range(copies) for name, text in found.texts.items()}
+    findings = read_opinions(load_model(), zip(documents, parses, strict=True))
+    texts = {f"{name}/{copy}": f"{text} {copy}" for copy in range(copies) for name, text in findings.texts.items()}
     opinions = [
         opinion._replace(document=f"{opinion.document}/{copy}", product=f"Camera {copy % _PRODUCTS}")
         for copy in range(copies)
-        for opinion in found.opinions
+        for opinion in findings.opinions
     ]
-    store_survey(admin, 1, "all the project's documents", RULES_TITLE, Findings(opinions, texts, {}))
+    store_survey(admin, 1, "all the project's documents", name_title(RULES), Findings(opinions, texts, {}))
 
 
 def _campaign(data: Path) -> Iterator[Document]:

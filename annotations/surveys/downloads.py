@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import mkdtemp
 
 from annotations.people.rights import Member
 from annotations.surveys.stored import Survey, find_survey
@@ -42,10 +41,6 @@ def write_download(
         else:
             (write_summary if name == SUMMARY else write_opinions)(index, path)
     return path
-
-
-def table_path(member: Member, survey_id: int, name: str) -> Path:
-    return write_download(member, survey_id, name, Path(mkdtemp()))
 
 
 def method(survey: Survey) -> str:

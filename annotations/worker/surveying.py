@@ -54,7 +54,9 @@ def survey(
     claim.report("Loading the model")
     model, title, notice = project_model(claim.member, run_id)
     findings = read_opinions(model, _parsed(claim, chosen, product_kind), product_column)
-    store_survey(claim.member, claim.id, chosen.source, title, findings, name, product_column, product_kind)
+    store_survey(
+        claim.member, claim.id, chosen.source, findings.method(title), findings, name, product_column, product_kind
+    )
     return "\n".join(filter(None, [findings.summary, notice, *chosen.notes[:_NOTES_SHOWN]]))
 
 

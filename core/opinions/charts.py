@@ -19,6 +19,7 @@ HOW_TO_READ = (
 
 _BARS = 12
 _LABEL_CHARACTERS = 60
+_SIDES = '<div class="op-figures"><span>Blame</span><span>Praise</span></div>'
 _LEADING_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?=$|[ -])")
 
 
@@ -59,7 +60,8 @@ def side_by_side(index: OpinionIndex, field: str, groups: list[str], attributes:
     parts = {attribute: index.across(attribute, field, groups) for attribute in attributes}
     scale = _scale(verdict for row in parts.values() for verdict in row.values())
     head = "<th>Attribute</th>" + "".join(
-        _label(group, "col", f"<br><small>{counted(verdict.n, 'review')}</small>") for group, verdict in whole.items()
+        _label(group, "col", f"<br><small>{counted(verdict.n, 'review')}</small>{_SIDES}")
+        for group, verdict in whole.items()
     )
     rows = (
         _label(name, "row") + "".join(_matrix_cell(verdict, 1 if name == WHOLE else scale) for verdict in row.values())
@@ -69,6 +71,8 @@ def side_by_side(index: OpinionIndex, field: str, groups: list[str], attributes:
 
 
 def _matrix_cell(verdict: Verdict, scale: float) -> str:
+    if not verdict.mentioning:
+        return "<td><small>no opinions</small></td>"
     figures = "".join(f"<span>{_figure(share)}</span>" for share in (verdict.blame, verdict.praise))
     return f'<td>{_bars(verdict, scale)}<div class="op-figures">{figures}</div></td>'
 

@@ -81,14 +81,18 @@ def modal(parse: Parse, index: int) -> str | None:
     return None
 
 
+def is_supposed(parse: Parse, index: int) -> bool:
+    """True in a question or a condition."""
+    marks = (mark for word in _clause_path(parse, index) for mark in children(parse, word, "mark"))
+    sentence = parse.sentences[parse.tokens[index].sentence]
+    return parse.word(sentence[-1]) == "?" or any(lemma(parse, mark) in _CONDITIONS for mark in marks)
+
+
 def is_claimed(parse: Parse, index: int) -> bool:
     """False in a question, a condition or a wish."""
-    sentence = parse.sentences[parse.tokens[index].sentence]
-    if parse.word(sentence[-1]) == "?":
+    if is_supposed(parse, index):
         return False
-    *inner, top = path = list(_clause_path(parse, index))
-    if any(lemma(parse, mark) in _CONDITIONS for word in path for mark in children(parse, word, "mark")):
-        return False
+    *inner, top = _clause_path(parse, index)
     above = [parse.tokens[top].head] if parse.tokens[top].dep == "ccomp" and parse.tokens[top].head < top else []
     return not any(
         parse.tokens[word].pos == "VERB" and (lemma(parse, word) in _WISHES or _is_looking_for(parse, word))

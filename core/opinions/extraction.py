@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from core.documents import Document, Span
 from core.opinions.antecedents import Link, find_antecedents
 from core.opinions.clauses import children, lemma, objects_of
-from core.opinions.cues import Cue, find_cues
+from core.opinions.cues import Cue
 from core.opinions.findings import WHOLE, Findings, Opinion
 from core.opinions.products import (
     NoProductsError,
@@ -27,6 +27,7 @@ from core.text.sentiment import VERB_ATTRIBUTES
 from core.text.words import fold, is_name_word, word_set
 
 _OTHERS = word_set("another different former old other previous")
+_UNCONTRACTED = {"n't": "not", "nt": "not", "ca": "can", "wo": "will"}
 _THE_PRODUCT = word_set("everything it mine ours these this")
 
 
@@ -56,17 +57,15 @@ class Review(NamedTuple):
     document: Document
     parse: Parse
     cues: Iterable[Cue]
-
-
-def find_opinions(resolved: Iterable[tuple[Document, Parse]], product_column: str | None = None) -> Findings:
-    """Read documents that have chains by the rules."""
-    return gather_findings((Review(document, parse, find_cues(parse)) for document, parse in resolved), product_column)
+    is_learnt: bool = False
 
 
 def gather_findings(reviews: Iterable[Review], product_column: str | None = None) -> Findings:
     """Give each cue its product and attribute. An empty `product_column` means that there is none."""
     clues, remarks, texts, rewritten, columns = [], [], {}, {}, {}
-    for document, parse, cues in reviews:
+    any_learnt = False
+    for document, parse, cues, is_learnt in reviews:
+        any_learnt |= is_learnt
         remarks.append(list(_remarks(document, parse, cues)))
         gathered = gather_clues(document, parse, product_column)
         # Where nothing is "this" or "bought", the product is the thing that has the attributes.
@@ -77,9 +76,11 @@ def gather_findings(reviews: Iterable[Review], product_column: str | None = None
     if product_column and clues and not any(review.given for review in clues):
         raise NoProductsError(product_column)
     products = name_products(clues)
-    opinions = [_placed(remark, product) for said, product in zip(remarks, products, strict=True) for remark in said]
+    opinions = [
+        opinion for said, product in zip(remarks, products, strict=True) for opinion in _distinct(said, product)
+    ]
     names = {document: product.name for document, product in zip(texts, products, strict=True)}
-    return Findings(opinions, texts, rewritten, names, columns)
+    return Findings(opinions, texts, rewritten, names, columns, any_learnt)
 
 
 def _other_columns(document: Document, product_column: str | None) -> Mapping[str, Any]:
@@ -144,6 +145,8 @@ def _noun(parse: Parse, index: int, phrase: range | None = None) -> _Noun:
     first = index if phrase is None else phrase.start
     while phrase is None and first > max(index - 2, 0) and _is_part_of_term(parse, first - 1, index):
         first -= 1
+    while phrase and first > 0 and _is_hyphenated(parse, first):
+        first -= 1
     head, span = noun_key(parse, index), _span(parse, index, range(first, index + 1))
     if phrase and parse.tokens[first].pos == "VERB" and (first == index or parse.tokens[index].dep == "prt"):
         action = VERB_ATTRIBUTES.get(lemma(parse, first), lemma(parse, first))
@@ -151,6 +154,11 @@ def _noun(parse: Parse, index: int, phrase: range | None = None) -> _Noun:
     term = " ".join([*(parse.word(before).lower() for before in range(first, index)), head]).replace(" - ", "-")
     others = (parse.word(word).lower() for word in children(parse, index, "amod", "det"))
     return _Noun(head, term, is_name_word(parse, index), next(filter(_OTHERS.__contains__, others), None), span)
+
+
+def _is_hyphenated(parse: Parse, index: int) -> bool:
+    """Whether a hyphen joins this word and the one before it."""
+    return parse.tokens[index - 1].end == parse.tokens[index].start and "-" in parse.words[index - 1 : index + 1]
 
 
 def _is_part_of_term(parse: Parse, index: int, head: int) -> bool:
@@ -170,6 +178,16 @@ def _owner(parse: Parse, index: int, links: Mapping[int, Link]) -> _Noun | None:
         if parse.tokens[owner].pos in ("NOUN", "PROPN"):
             return _noun(parse, owner)
     return None
+
+
+def _distinct(remarks: Iterable[_Remark], product: Product) -> Iterable[Opinion]:
+    """In "it is easy to use" there is one opinion, whether "easy" is read as said of "it" or of "use"."""
+    opinions: dict[tuple[str, str, Span], Opinion] = {}
+    for opinion in (_placed(remark, product) for remark in remarks):
+        key = opinion.product, opinion.attribute, opinion.cue[-1]
+        if key not in opinions or (opinion.basis == "stated" and opinion.naming):
+            opinions[key] = opinion
+    return opinions.values()
 
 
 def _placed(remark: _Remark, product: Product) -> Opinion:
@@ -196,7 +214,7 @@ def _placed(remark: _Remark, product: Product) -> Opinion:
 
 def _attribute(noun: _Noun, product: Product) -> str:
     """A phone's "phone battery" is its battery."""
-    return " ".join(word for word in noun.term.split() if word not in product.nouns)
+    return " ".join(word for word in noun.term.split() if word not in product.nouns) or noun.head
 
 
 def _is_whole(noun: _Noun, product: Product) -> bool:
@@ -209,7 +227,7 @@ def _rival_name(noun: _Noun, product: Product) -> str:
 
 def _spelled(parse: Parse, index: int) -> str:
     word = parse.word(index).lower()
-    return "not" if word in ("n't", "n’t", "nt") else word
+    return _UNCONTRACTED.get(word, word)
 
 
 def _span(parse: Parse, index: int, phrase: range | None = None) -> Span:

@@ -45,6 +45,11 @@ class Findings:
     rewritten: dict[str, str]
     products: dict[str, str] = field(default_factory=dict)
     columns: dict[str, Mapping[str, Any]] = field(default_factory=dict)
+    is_learnt: bool = False
+
+    def method(self, resolver: str) -> str:
+        """Continues "Pronouns were resolved by"."""
+        return f"{resolver}, and opinions were found by {'the built-in opinion model' if self.is_learnt else 'rules'}"
 
     @property
     def bases(self) -> Counter[Basis]:
@@ -52,9 +57,10 @@ class Findings:
 
     @property
     def summary(self) -> str:
+        rivals = sum(opinion.rival for opinion in self.opinions)
         return (
-            f"{counted(len(self.opinions), 'opinion')} in {counted(len(self.texts), 'review')}, "
-            f"{self.bases['coreference']:,} of them found only through coreference."
+            f"{counted(len(self.opinions), 'opinion')} in {counted(len(self.texts), 'review')}, duplicates included: "
+            f"{self.bases['coreference']:,} found only through coreference, and {rivals:,} about other products."
         )
 
 

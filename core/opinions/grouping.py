@@ -14,6 +14,7 @@ _SYNONYMS = """
     battery, battery life, battery time, battery power, battery performance, battery backup
     sound, audio
     price, cost, pricing, price tag, price point
+    feature, function, functionality
     value, value for money
     delivery, shipping, shipment, delivery time, shipping time
     seller, vendor, merchant, supplier

@@ -39,7 +39,8 @@ _EDITED = """
     CREATE TEMP TABLE naming (wording PRIMARY KEY, attribute);
     CREATE INDEX by_attribute ON naming (attribute);
     CREATE TEMP TABLE rejected (number INTEGER PRIMARY KEY);
-    CREATE TEMP VIEW said AS SELECT * FROM naming JOIN opinion USING (wording) WHERE number NOT IN rejected;
+    CREATE TEMP VIEW listed AS SELECT * FROM naming JOIN opinion USING (wording);
+    CREATE TEMP VIEW said AS SELECT * FROM listed WHERE number NOT IN rejected;
 """
 _REVIEWS = """
     count(DISTINCT said.original),
@@ -55,7 +56,7 @@ _QUOTABLE_CHARACTERS = range(20, 180)
 
 class Among(NamedTuple):
     """Which opinions; None means any. `linked` ones were found only through coreference. `group` is a column and one
-    of its values."""
+    of its values. Rejected opinions are left out, unless `with_rejected`."""
 
     product: str | None = None
     attribute: str | None = None
@@ -64,6 +65,7 @@ class Among(NamedTuple):
     polarity: int | None = None
     of_whole: bool | None = None
     group: tuple[str, str] | None = None
+    with_rejected: bool = False
 
 
 class Quoted(NamedTuple):
@@ -148,7 +150,7 @@ class OpinionIndex:
     """
 
     def __init__(self, connection: sqlite3.Connection, edits: Edits) -> None:
-        self._connection = connection
+        self._connection, self.edits = connection, edits
         self.counts: dict[str, int] = dict(connection.execute("SELECT * FROM wording ORDER BY n DESC, 1"))
         self.names = name_attributes(self.counts, edits)
         connection.executescript(_EDITED)
@@ -242,9 +244,10 @@ class OpinionIndex:
 
     def _select(self, columns: str, among: Among, rest: str = "") -> sqlite3.Cursor:
         given = {name: value for name, value in among._asdict().items() if value is not None}
+        view = "listed" if given.pop("with_rejected") else "said"
         tests = " AND ".join(_TESTS.get(name, f"{name} = :{name}") for name in given)
         parameters = given | {"whole": WHOLE} | dict(zip(("field", "value"), among.group or (), strict=False))
-        return self._connection.execute(f"SELECT {columns} FROM said WHERE {tests or 1} {rest}", parameters)
+        return self._connection.execute(f"SELECT {columns} FROM {view} AS said WHERE {tests or 1} {rest}", parameters)
 
 
 @contextmanager

@@ -22,6 +22,12 @@ _ANY_ATTRIBUTE = word_set(
     "luck month news option pair part people person piece plus point problem reason review side sort star stuff time "
     "touch user way week year"
 )
+_SAME_KIND = {
+    "phone": word_set("cell cellphone handset smartphone telephone"),
+    "laptop": word_set("computer netbook notebook pc"),
+    "tv": word_set("television"),
+}
+_SELLERS = word_set("company seller shop store vendor")
 _ACQUIRING = word_set("buy purchase order own receive recommend return")
 # The share of a domain's reviews that must call their product by a noun before it is trusted in the others.
 _USUAL = 0.15
@@ -85,7 +91,7 @@ def product_field(document: Document, column: str | None) -> str | None:
 
 def gather_clues(document: Document, parse: Parse, column: str | None = None) -> Clues:
     nouns = {i: noun_key(parse, i) for i, token in enumerate(parse.tokens) if token.pos in ("NOUN", "PROPN")}
-    called = [index for index, noun in nouns.items() if not is_vague(noun) and _is_called(parse, index)]
+    called = [index for index, noun in nouns.items() if _may_be_the_product(noun) and _is_called(parse, index)]
     field = product_field(document, column)
     given = document.extra[field] if field else None
     return Clues(
@@ -120,7 +126,12 @@ def _product(clues: Clues, usual: list[str], prevails: bool) -> Product:
     kind = next(iter(known or usual[:prevails] or clues.called), None)
     make = clues.names & {*clues.called, *keys_of(clues.given or "")[:_WORDS_OF_MAKE]}
     nouns = {*keys_of(clues.domain or ""), *make, *([kind] if kind else [])}
+    nouns.update(*(synonyms for usual_noun, synonyms in _SAME_KIND.items() if usual_noun in nouns))
     return Product(clues.given or clues.domain or kind or UNNAMED, kind, frozenset(nouns))
+
+
+def _may_be_the_product(noun: str) -> bool:
+    return not is_vague(noun) and noun not in _SELLERS
 
 
 def _is_called(parse: Parse, index: int) -> bool:

@@ -8,6 +8,7 @@ from core.models.contract import Model, Parsed
 from core.opinions.cues import find_cues
 from core.opinions.extraction import Review, gather_findings
 from core.opinions.findings import Findings
+from core.opinions.learnt.judging import learnt_cues
 from core.predictions import without_labels
 
 
@@ -17,6 +18,11 @@ def read_opinions(model: Model, parsed: Iterable[Parsed], product_column: str | 
 
 
 def resolved_reviews(model: Model, parsed: Iterable[Parsed]) -> Iterator[Review]:
+    """The learnt head reads the states of a resolver that has the built-in encoder. With any other, the rules read."""
     bare, to_resolve = tee((without_labels(replace(document, pairs=())), parse) for document, parse in parsed)
-    for (document, parse), resolved in zip(bare, model.resolve(to_resolve), strict=True):
-        yield Review(replace(document, chains=resolved.chains), parse, list(find_cues(parse)))
+    for (document, parse), resolved in zip(bare, model.resolve(to_resolve, states=True), strict=True):
+        linked = replace(document, chains=resolved.chains)
+        if resolved.states is None:
+            yield Review(linked, parse, list(find_cues(parse)))
+        else:
+            yield Review(linked, parse, learnt_cues(parse, resolved.states), is_learnt=True)

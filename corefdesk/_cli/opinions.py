@@ -61,7 +61,7 @@ def opinions(
         output.mkdir(parents=True, exist_ok=True)
     documents, to_parse = tee(_counted(read_files(files, options)))
     findings = read_opinions(load_model(run), zip(documents, parse_documents(to_parse), strict=True), product_column)
-    method = f"Pronouns were resolved by {model_title(run)}."
+    method = f"Pronouns were resolved by {findings.method(model_title(run))}."
     say(f"{findings.summary} {method}")
     with index_in_memory(findings) as index:
         if output:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
-from annotations.labelling.judgements import RowId
+from annotations.labelling.wire import RowId
 from annotations.people.rights import Member
 from annotations.surveys.downloads import write_download
 from webapp.api.sign_in import require_visitor

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 
 from core.documents import Chain, Span
-from core.models.resolving import resolve_parsed
+from core.models.loading import load_model
+from core.models.predicting import predict_parsed
 from core.opinions.rewriting import replace_pronouns
 from tests.core.parsed import review, span, thread, untidy_texts
 
@@ -78,7 +79,7 @@ def test_a_pronoun_becomes_a_noun_phrase_that_fits_its_place(first, second, expe
 
 
 def test_the_rules_alone_lead_to_the_possessive():
-    resolved = next(resolve_parsed(None, [review("I love the fan. Its cord is short.", None)]))
+    resolved = next(predict_parsed(load_model(), [review("I love the fan. Its cord is short.", None)]))
     assert replace_pronouns(*resolved) == "I love the fan. The fan's cord is short."
 
 
@@ -90,5 +91,5 @@ def test_one_speakers_my_is_not_put_in_anothers_mouth():
 
 @given(untidy_texts)
 def test_any_text_loses_nothing_but_pronouns(text):
-    result = iter(replace_pronouns(*next(resolve_parsed(None, [review(text)]))))
+    result = iter(replace_pronouns(*next(predict_parsed(load_model(), [review(text)]))))
     assert all(character in result for character in re.sub(r"(?i)\b(its?|they)\b", "", text))

@@ -74,7 +74,7 @@ def _upload(member: Member) -> _Start | None:
     uploads = st.file_uploader(label, accept_multiple_files=True, key=f"reviews-{turn}")
     if not uploads:
         return None
-    options, column, key = ReadOptions(), None, uploads[0].file_id
+    options, column, key = ReadOptions(decode_markup=True), None, uploads[0].file_id
     preview = imports.preview_upload(member, uploads[0], options)
     first, second, third = st.columns(3)
     if preview.columns:
@@ -85,7 +85,7 @@ def _upload(member: Member) -> _Start | None:
         # A column that plays another role is not kept with the document.
         freed = {role: None for role, name in preview.roles.items() if name and name == column}
         if freed or text != preview.roles.get("text"):
-            options = ReadOptions(columns=freed | {"text": text})
+            options = replace(options, columns=freed | {"text": text})
             preview = imports.preview_upload(member, uploads[0], options)
     with third:
         kind = _kind(key, None)

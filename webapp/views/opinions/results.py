@@ -25,12 +25,12 @@ def choose_group(index: OpinionIndex) -> tuple[str, str] | None:
         return None
     first, second = st.columns([1, 2])
     with first:
-        label, resets = "Only reviews with one", ["value", "page"]
+        label, resets = "Filter by a column", ["value", "page"]
         column = address.choose_or_none(label, "column", fields, "Choose a column", resets)
     if column is None:
         return None
     with second:
-        value = address.choose_or_none("Which", "value", _group_titles(index, column), resets=["page"])
+        value = address.choose_or_none("Value", "value", _group_titles(index, column), resets=["page"])
     return None if value is None else (column, value)
 
 
@@ -77,7 +77,7 @@ def show_downloads(survey: Survey, index: OpinionIndex, group: tuple[str, str] |
         f'<a class="cd-button" href="{folder}/{name}?{safe(queries.get(name, ""))}" download>{title}</a>'
         for name, title in DOWNLOADS.items()
     )
-    st.html(f'<div class="cd-row">{"".join(links)}</div>')
+    st.html(f'<div class="cd-row op-downloads">{"".join(links)}</div>')
     quiet(
         "The report is one file with the charts and a few quotations for each finding. The CSV files have all the "
         "reviews, whatever is chosen above. Your edits apply to both."

@@ -6,12 +6,12 @@ from functools import partial
 import streamlit as st
 
 from annotations.people.rights import Member
-from annotations.surveys.edits import reject_opinion
+from annotations.surveys.edits import reject_opinion, restore_opinion
 from core.documents import Document, Span
+from core.errors import CorefdeskError
 from core.opinions.findings import POLARITIES, Opinion
-from core.opinions.indexed import Among, OpinionIndex
+from core.opinions.indexed import Among, OpinionIndex, Quoted
 from webapp.components import address
-from webapp.components.buttons import button
 from webapp.components.documents import Mark, document_html
 from webapp.components.text import Html, counted, notice, quiet, safe, shortened
 
@@ -33,25 +33,39 @@ def show_sentences(member: Member, index: OpinionIndex, group: tuple[str, str] |
         is_linked = address.switch("Only those found through coreference", "linked", ["page"])
         is_rival = address.switch("Those about other products", "rivals", ["page"])
     among = Among(None, attribute, is_rival, is_linked or None, _TONES.get(tone or ""), group=group)
-    if not (total := index.count(among)):
+    listed = among._replace(with_rejected=True)
+    if not (total := index.count(listed)):
         notice("No opinion fits these choices.")
         return
-    pages = math.ceil(total / _PAGE)
+    pages, kept = math.ceil(total / _PAGE), index.count(among)
     page = min(max(address.number("page") or 1, 1), pages)
-    quiet(f"{counted(total, 'opinion')}. Click a sentence for its whole review. Reject one that was read wrongly.")
-    for quoted in index.opinions(among, (page - 1) * _PAGE, _PAGE):
-        words, action = st.columns([8, 1])
-        words.html(quoted_html(quoted.opinion, quoted.text))
-        with action:
-            done = "The opinion no longer counts. You can restore it under Edits."
-            button(
-                "Reject", partial(reject_opinion, member, quoted), f"reject-{quoted.number}-{quoted.fingerprint}", done
-            )
+    count = f"{counted(kept, 'opinion')} on {'other' if is_rival else 'the reviewed'} products"
+    count += f", and {total - kept:,} rejected" if kept < total else ""
+    quiet(f"{count}. Click a sentence for its whole review. Reject one that was read wrongly.")
+    for quoted in index.opinions(listed, (page - 1) * _PAGE, _PAGE):
+        _show_row(member, quoted, quoted.fingerprint in index.edits.rejected)
     if pages > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Previous", on_click=partial(address.put, page=page - 1), disabled=page == 1)
             st.button("Next", on_click=partial(address.put, page=page + 1), disabled=page == pages)
             quiet(f"Page {page:,} of {pages:,}")
+
+
+def _show_row(member: Member, quoted: Quoted, is_rejected: bool) -> None:
+    """A rejected row stays in place, and its button keeps its key and so the keyboard's focus."""
+    key, change = f"reject-{quoted.number}-{quoted.fingerprint}", restore_opinion if is_rejected else reject_opinion
+
+    def act() -> None:
+        try:
+            change(member, quoted)
+        except CorefdeskError as error:
+            st.session_state[f"{key}-error"] = str(error)
+
+    words, action = st.columns([8, 1])
+    words.html(f'<div class="{"op-rejected" if is_rejected else ""}">{quoted_html(quoted.opinion, quoted.text)}</div>')
+    action.button("Restore" if is_rejected else "Reject", key, on_click=act)
+    if message := st.session_state.pop(f"{key}-error", None):
+        notice(message, "error")
 
 
 def quoted_html(opinion: Opinion, text: str) -> Html:

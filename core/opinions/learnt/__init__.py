@@ -1,0 +1,1 @@
+"""The built-in opinion reader: a small network over the states of the built-in resolver's encoder."""
