@@ -13,7 +13,7 @@ from webapp import server
 from webapp.components import address
 from webapp.components.browser import add_styles, mount
 from webapp.components.buttons import outcomes_of_vanished_buttons
-from webapp.components.text import notice, show_outcome
+from webapp.components.text import notice
 from webapp.navigation import PAGES, empty_state, link, streamlit_page
 from webapp.views import home
 from webapp.views.team import account
@@ -85,7 +85,6 @@ def _menu(person: Person, member: Member | None, current: str) -> None:
 
 def _render(title: str, person: Person, member: Member | None, has_projects: bool) -> None:
     st.header("Corefdesk" if title == "Home" else title, anchor=False)
-    show_outcome()
     with outcomes_of_vanished_buttons():
         try:
             if member is not None:

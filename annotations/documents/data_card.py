@@ -13,6 +13,7 @@ from annotations.documents.exports import Contents, Download, export_project, of
 from annotations.documents.releases import Make, Release, find_release, release_make
 from annotations.people.rights import Member
 from annotations.projects import list_projects
+from annotations.wording import counted
 from core.corpora.counts import corpus_tables
 from core.documents import SPLITS
 from core.errors import InputError
@@ -81,11 +82,13 @@ def prepare_release(member: Member, release_id: int, format: str) -> Download:
 
 def _summary(release: Release, make: Make) -> list[str]:
     day = datetime.fromtimestamp(release.created, UTC).date()
-    sentences = [f"Coreference labels, frozen in Corefdesk on {day}. Documents: {release.documents:,}."]
+    sentences = [f"Gold coreference labels for {counted(release.documents, 'document')}, frozen in Corefdesk on {day}."]
     if held_back := make.facts["held_back"]:
-        sentences.append(f"Documents with labels that were held back from gold on that day: {held_back:,}.")
+        sentences.append(
+            f"On that day, the labels of {counted(held_back, 'document')} were wholly or partly held back."
+        )
     if release.deleted:
-        sentences.append(f"Documents deleted for good since, which no count below includes: {release.deleted:,}.")
+        sentences.append(f"The counts leave out {counted(release.deleted, 'document')} deleted for good since then.")
     return [" ".join(sentences), *filter(None, map(_text, release.note.split("\n\n")))]
 
 
@@ -109,7 +112,7 @@ def _agreement(figures: Sequence[dict[str, Any]]) -> list[str]:
         (
             figure["measure"],
             "undefined, as only one label was used" if figure["value"] is None else f"{figure['value']:.3f}",
-            f"{figure['on']:,} {figure['unit']}{'' if figure['on'] == 1 else 's'}",
+            counted(figure["on"], figure["unit"]),
         )
         for figure in figures
     ]

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 
 from annotations.campaigns.campaign import campaign_of
 from annotations.documents.releases import release_documents
+from annotations.documents.scheme_alignment import was_only_aligned
 from annotations.documents.stored import (
     HAS_LABELS,
     StoredDocument,
@@ -162,6 +163,9 @@ def _exported(stored: StoredDocument, needs_review: bool, judgements: bool, has_
     document = gold_document(stored, needs_review)
     if has_chains and not has_histories(document):
         document = replace(document, pairs=stored.imported.pairs)
+    elif has_chains and not judgements and was_only_aligned(document):
+        given = {pair.spans for pair in stored.imported.pairs}
+        document = replace(document, pairs=tuple(pair for pair in document.pairs if pair.spans in given))
     return document if judgements else without_histories(document)
 
 

@@ -99,11 +99,7 @@ def find_documents(member: Member, filters: Filters, sort: str = "imported") -> 
     with member.reading("adjudicator") as session:
         ours = select(DocumentRow.id).where(DocumentRow.project_id == member.project_id)
         query = ours.where(*_conditions(session, member, filters))
-        order = {"newest": col(DocumentRow.id).desc(), "id": col(DocumentRow.name)}.get(sort, col(DocumentRow.id))
-        ids = list(session.connection().scalars(query.order_by(order)).all())
-        if ranks := _ranks(session, sort):
-            ids.sort(key=lambda key: -ranks.get(key, -1))
-    return ids
+        return list(session.connection().scalars(_sorted(query, sort)).all())
 
 
 def describe_documents(member: Member, ids: Sequence[int]) -> list[Listed]:
@@ -162,7 +158,10 @@ def _conditions(session: Session, member: Member, filters: Filters) -> list[Colu
         conditions.append(col(DocumentRow.is_open) == (filters.state == "queued"))
     elif filters.state:
         state = state_column(campaign_of(session, member.project_id).needs_review)
-        among.append(select(SummaryRow.document_id).where(state == filters.state.replace("-", " ")))
+        has_state = exists().where(
+            col(SummaryRow.document_id) == DocumentRow.id, state == filters.state.replace("-", " ")
+        )
+        conditions.append(has_state.correlate(DocumentRow))
     if filters.annotator:
         theirs = select(AssignmentRow.document_id).join(AccountRow).where(AccountRow.name == filters.annotator)
         among.append(theirs.where(IS_THEIRS))
@@ -177,16 +176,14 @@ def _conditions(session: Session, member: Member, filters: Filters) -> list[Colu
     return conditions + [col(DocumentRow.id).in_(ids) for ids in among] + matching(session, filters.query)
 
 
-def _ranks(session: Session, sort: str) -> dict[int, float]:
-    """Few documents have a disagreement or a doubt, so these are read apart and not joined to every document."""
-    query: Any
+def _sorted(query: Any, sort: str) -> Any:
+    key = col(DocumentRow.id)
     if sort == "disagreement":
-        query = select(SummaryRow.document_id, SummaryRow.disagreement).where(SummaryRow.disagreement > 0)
-    elif sort == "doubt":
-        query = select(SuggestedRow.document_id, SuggestedRow.doubt)
-    else:
-        return {}
-    return dict(map(tuple, session.connection().execute(query).all()))
+        summarised = query.join(SummaryRow, col(SummaryRow.document_id) == key)
+        return summarised.order_by(col(SummaryRow.disagreement).desc(), key)
+    if sort == "doubt":
+        return query.outerjoin(SuggestedRow).order_by(col(SuggestedRow.doubt).desc().nulls_last(), key)
+    return query.order_by({"newest": key.desc(), "id": col(DocumentRow.name)}.get(sort, key))
 
 
 def _corpora(member: Member) -> Any:

@@ -12,7 +12,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, delete, func, insert, select
+from sqlmodel import Session, col, delete, exists, func, insert
 
 from annotations.documents.stored import batches
 from annotations.storage.tables.documents import DocumentRow, FieldRow, SearchTextRow
@@ -46,8 +46,9 @@ def search_terms(query: str) -> list[str]:
 def matching(session: Session, query: str) -> list[ColumnElement[bool]]:
     """Returns the conditions on a document that it is found by the query."""
     position = func.instr if session.get_bind().dialect.name == "sqlite" else func.strpos
-    holds = [position(SearchTextRow.words, term) > 0 for term in search_terms(query)]
-    return [col(DocumentRow.id).in_(select(SearchTextRow.document_id).where(*holds))] if holds else []
+    # A term starts with a space, which SQLite would stop at after every word. Looking without it first halves the time.
+    holds = [position(SearchTextRow.words, part) > 0 for term in search_terms(query) for part in (term.strip(), term)]
+    return [exists().where(col(SearchTextRow.document_id) == DocumentRow.id, *holds)] if holds else []
 
 
 def own_columns(document: Document) -> dict[str, str]:

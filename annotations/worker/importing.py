@@ -21,6 +21,7 @@ from annotations.labelling.summaries import refresh_summaries
 from annotations.people.rights import Member
 from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.storage.workspace import StorageError
+from annotations.wording import counted
 from annotations.worker.claims import Claim
 from annotations.worker.storing import prepare_all, store
 from annotations.worker.updating import update_documents
@@ -57,17 +58,17 @@ class Imported:
     def summary(self) -> str:
         sentences = []
         if self.added:
-            with_pairs = f" with {_counted(self.pairs, 'pair')}" if self.pairs else ""
-            sentences.append(f"Imported {_counted(self.added, 'document')}{with_pairs}.")
+            with_pairs = f" with {counted(self.pairs, 'pair')}" if self.pairs else ""
+            sentences.append(f"Imported {counted(self.added, 'document')}{with_pairs}.")
         if self.updated:
-            sentences.append(f"Updated {_counted(self.updated, 'document')}.")
+            sentences.append(f"Updated {counted(self.updated, 'document')}.")
         elif differing := len(self.differences.names):
             parts = ", ".join(self.differences.parts)
-            sentences.append(f"The file differs from the project on {_counted(differing, 'known document')}: {parts}.")
+            sentences.append(f"The file differs from the project on {counted(differing, 'known document')}: {parts}.")
         if same := self.already_there - len(self.differences.names):
-            sentences.append(f"The project already had {_counted(same, 'document')} just as the file has.")
+            sentences.append(f"The project already had {counted(same, 'document')} just as the file has.")
         if self.skipped:
-            sentences.append(f"Skipped {_counted(self.skipped, 'bad row')}.")
+            sentences.append(f"Skipped {counted(self.skipped, 'bad row')}.")
         return " ".join(sentences)
 
 
@@ -183,10 +184,6 @@ def _chunks(items: Iterator[Any], size: int = _CHUNK) -> Iterator[list[Any]]:
 
 def _named(paths: list[Path], options: ReadOptions, names: set[str]) -> Iterator[Document]:
     return (document for document in read_documents(paths, options) if document.id in names)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _check(

@@ -84,14 +84,19 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
-def go(page, title):
+def menu_link(page, title):
+    """Opens its group, if that is closed."""
     menu = page.locator(".st-key-menu")
     expect(menu.locator("a").first).to_be_attached()
     settle(page)
     closed = menu.locator("details:not([open]) > summary").filter(has_text=PAGES[title].group or title)
     if closed.count():
         closed.click()
-    menu.get_by_role("link", name=title).click()
+    return menu.get_by_role("link", name=title)
+
+
+def go(page, title):
+    menu_link(page, title).click()
     expect(page.get_by_role("heading", name="Corefdesk" if title == "Home" else title, exact=True)).to_be_visible()
     settle(page)
 
@@ -160,11 +165,6 @@ def start_labelling(page, name):
 
 def saved(page):
     expect(page.locator(".cd-status")).to_have_text("All saved")
-
-
-def slice_row(page, name):
-    """Title, pairs, positives, precision, recall and F1 on the Errors page."""
-    return page.locator(f".st-key-slice-{name}").get_by_test_id("stText").all_inner_texts()
 
 
 def listed_documents(page):

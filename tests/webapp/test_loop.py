@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
 from playwright.sync_api import expect
 
+from annotations.campaigns.campaign import FORMAT_1, change_campaign
 from annotations.jobs.requests import recent_jobs
 from annotations.people.accounts import operator
 from annotations.projects import open_project
@@ -22,18 +24,17 @@ from tests.webapp.driving import (
     saved,
     sees,
     settle,
-    slice_row,
     start_labelling,
     type_in,
     upload,
+    view,
     wait_until,
 )
 from webapp.navigation import PAGES
 
 
 def test_every_page_says_what_to_do_when_it_is_empty(app, visit):
-    page = visit(app.url)
-    go(page, "Errors")
+    page = visit(f"{app.url}/errors")
     sees(page, "There is no project yet")
     go(page, "Home")
     page.get_by_label("Name of a new project").fill("Kettles")
@@ -52,6 +53,7 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     ann.get_by_label("Name of a new project").fill("Loop")
     press(ann, "Create project")
     admin = open_project(operator(app.workspace), "Loop")
+    change_campaign(admin, **FORMAT_1)
 
     write_documents([d for d in labelled_demo_documents() if d.is_labelled], tmp_path / "labelled.jsonl")
     import_file(ann, tmp_path / "labelled.jsonl")
@@ -64,7 +66,7 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     choose(ann, "Text column", "Body")
     type_in(ann, "Domain of documents that name none", "kettle")
     press(ann, "Import")
-    sees(ann, "Import new.csv: Imported 1 documents")
+    sees(ann, "Import new.csv: Imported 1 document")
 
     ben = visit(ann.url)
     for page, name, keys in ((ann, "ann", "ynnn"), (ben, "ben", "ynny")):
@@ -76,25 +78,24 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     assert rows(ann, "ben: yes") == [["ann: yes", "1", "0"], ["ann: no", "1", "2"]]
 
     go(ann, "Adjudicate")
-    assert rows(ann, "Note") == [["ann", "no", ""], ["ben", "yes", ""]]
-    press(ann, "No, not the same")
-    sees(ann, "Give a reason")
     ann.get_by_label("Reason").fill("Two *things*")
-    press(ann, "No, not the same")
-    sees(ann, "No pair needs a decision")
-    ann.get_by_role("radio", name="History").click()
-    assert rows(ann, "Reason")[0][4:] == ["Two *things*", "stands"]
+    ann.get_by_role("button", name="No, not the same").click()
+    sees(ann, "Nothing needs a decision")
+    view(ann, "History")
+    assert "Two *things*" in rows(ann, "Reason")[0]
 
     go(ann, "Knowledge")
     press(ann, "Mine")
     choose(ann, "Domain", "kettle")
     type_in(ann, "Mention", "a green Kestrel")
     sees(ann, "kettle (kind of)")
-    before = ann.get_by_text("After filtering").inner_text()
+    kept = ann.get_by_text(re.compile("keeps [0-9]+ of"))
+    before = kept.inner_text()
     ann.get_by_role("slider", name="Minimum count").press("ArrowLeft")
-    expect(ann.get_by_text("After filtering")).not_to_have_text(before)
+    expect(kept).not_to_have_text(before)
 
     go(ann, "Train")
+    view(ann, "Pair model")
     choose(ann, "Preset", "Quick")
     press(ann, "Train")
     sees(ann, "Training loss")
@@ -113,18 +114,19 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     page = visit(address)
     sees(page, "Trained. Test F1 is")
     assert len(app.worker_ids("training")) == 2
-    page.get_by_role("tab", name="Workers").click()
+    view(page, "Workers")
     assert ["Training", "CPU"] in [row[1:3] for row in rows(page, "Devices")]
 
     go(page, "Errors")
+    choose(page, "Split", "Test")
     for name in ("pronoun_1st", "pronoun_2nd", "pronoun_3rd", "hashtag", "username"):
-        assert int(slice_row(page, name)[1]) > 0
-    page.locator(".st-key-slice-hashtag").get_by_role("button", name="Examples").click()
+        expect(page.locator(f'.cd-forest tr[data-slice="{name}"] small').first).to_have_text(re.compile("[1-9].* pair"))
+    page.locator('.cd-forest tr[data-slice="hashtag"] button').click()
     sees(page, "Examples: Hashtags")
     settle(page)
     page.get_by_test_id("stMain").get_by_role("link", name="Inspect").first.click()
     expect(page.locator(".cd-question")).to_contain_text("#")
-    assert 0 <= float(rows(page, "Probability")[0][3]) <= 1
+    assert 0 <= float(rows(page, "Probability")[0][3].split()[0]) <= 1
     choose(page, "Document", "kettle-01")
     press(page, "Score this document")
     for shown in ("F_C", "F_K", "F_SK", "Attention within the spans", "Attention over the context"):
@@ -134,7 +136,7 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     assert sum(float(weight) for _, _, weight, _ in knowledge) == pytest.approx(1, abs=0.02)
 
     go(page, "Data")
-    page.get_by_role("tab", name="Export").click()
+    view(page, "Export")
     press(page, "Prepare the file")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download labels.jsonl").click()

@@ -1,5 +1,6 @@
 """Drawing a document with marked spans, as static/text.js does where no script is needed."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -67,7 +68,7 @@ def chains_html(
     Unless `whole`, only the text near the focus is shown, and only its chains and those that overlap them.
     """
     related = set(focus).union(
-        *(own for chains in versions.values() for own in chains if not set(focus).isdisjoint(own))
+        *(chain for chains in versions.values() for chain in chains if not set(focus).isdisjoint(chain))
     )
     near = None if whole else [span for span in focus if abs(span.start - focus[0].start) < 3 * _NEAR_CHARACTERS]
     columns = []
@@ -82,7 +83,7 @@ def chains_html(
 
 def _focused(chains: Iterable[tuple[int, Sequence[Span]]], focus: Collection[Span]) -> list[Mark]:
     marks = [
-        Mark(span, f'class="cd-colour-{number % _COLOURS}{" cd-focus" * (span in focus)}"', number)
+        Mark(span, f'class="cd-colour-{number % _COLOURS}{" cd-focus" if span in focus else ""}"', number)
         for number, chain in chains
         for span in chain
     ]
@@ -123,8 +124,11 @@ def _marked(text: str, shown: Span, marks: Sequence[Mark]) -> str:
     cuts = sorted(cut for cut in {*shown}.union(*(mark.span for mark in inside)) if shown.start <= cut <= shown.end)
     parts: list[str] = []
     opened: list[Mark] = []
+    waiting, active = deque(inside), list[Mark]()
     for piece in map(Span._make, pairwise(cuts)):
-        active = [mark for mark in inside if mark.span.contains(piece)]
+        while waiting and waiting[0].span.start <= piece.start:
+            active = [*active, waiting.popleft()]
+        active = [mark for mark in active if mark.span.end > piece.start]
         while opened != active[: len(opened)]:
             parts.append("</mark>")
             opened.pop()

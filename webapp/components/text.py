@@ -2,14 +2,15 @@
 error messages go through here instead."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from html import escape
-from typing import Any, Literal
+from typing import Literal
 
 import streamlit as st
 
+from annotations.wording import counted as counted
 from core.errors import CorefdeskError
 
 Tone = Literal["info", "success", "warning", "error"]
@@ -68,11 +69,6 @@ def moment(when: float | str | None) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """Writes "1 document" or "1,200 documents"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def shortened(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
@@ -84,28 +80,3 @@ def shown_errors() -> Iterator[None]:
         yield
     except CorefdeskError as error:
         notice(str(error), "error")
-
-
-def reporting(do: Callable[[], str | None]) -> Callable[[], None]:
-    """A widget's callback. What `do` says, or how it failed, is shown at the top of the page that is drawn next."""
-
-    def callback() -> None:
-        try:
-            done = do()
-        except CorefdeskError as error:
-            st.session_state["outcome"] = (str(error), "error")
-        else:
-            st.session_state["outcome"] = done and (done, "success")
-
-    return callback
-
-
-def action(do: Callable[[], Any], done: str | None = None) -> Callable[[], None]:
-    """As `reporting`, with fixed words for success."""
-    return reporting(lambda: (do(), done)[1])
-
-
-def show_outcome() -> None:
-    with st.container():  # Always there, so that what follows keeps its place and its state.
-        if outcome := st.session_state.pop("outcome", None):
-            notice(*outcome)

@@ -97,7 +97,7 @@ def _stages(now: Standing) -> list[_Stage]:
         ),
         _Stage("Release", f"{now.gold:,}", f"with gold labels; {released}", ("Releases",)),
         _Stage("Train", *words(now.trained, "model trained here", "models trained here"), ("Train",)),
-        _Stage("Analyse", *words(now.runs, "run with errors to read", "runs with errors to read"), ("Errors",)),
+        _Stage("Analyse", *words(now.runs, "run to analyse", "runs to analyse"), ("Errors",)),
     ]
 
 

@@ -3,10 +3,12 @@
 import streamlit as st
 
 from annotations.documents import own_work as own
+from annotations.labelling.feedback import Feedback, settled_differences
 from annotations.people.rights import Member
 from webapp.components import address
-from webapp.components.text import counted, heading, moment, notice, quiet
-from webapp.navigation import empty_state, link
+from webapp.components.documents import Mark, document_html
+from webapp.components.text import counted, heading, moment, notice, quiet, table
+from webapp.navigation import document_link, empty_state, link
 from webapp.views.corpus.labellings import show_labelling
 from webapp.views.corpus.rows import SEARCH_HELP, back_to_list, document_row, one_page, pager, tag
 
@@ -17,8 +19,10 @@ _MOST_SHOWN = 50
 def render(member: Member) -> None:
     if name := address.get("document"):
         _show_document(member, name)
-    else:
+    elif address.view(["Your documents", "Where you differed"], resets=("q", "state", "page")) == "Your documents":
         _show_list(member)
+    else:
+        _show_differences(member)
 
 
 def _show_list(member: Member) -> None:
@@ -48,4 +52,32 @@ def _show_document(member: Member, name: str) -> None:
         return
     heading(name)
     link("Annotate", "Return to it in Annotate", document=labelled.id)
+    for feedback in settled_differences(member, labelled.id):
+        with st.container(border=True):
+            heading("Where you differed from the decision")
+            _show_feedback(feedback)
     show_labelling(labelled.document, labelled.labelling)
+
+
+def _show_differences(member: Member) -> None:
+    differences = settled_differences(member, limit=_MOST_SHOWN)
+    if not differences:
+        notice("You differed from no decision so far. A document shows here once it has been settled.")
+    for feedback in differences:
+        with st.container(border=True):
+            document_link(feedback.document.id, feedback.document.id)
+            _show_feedback(feedback)
+    if len(differences) == _MOST_SHOWN:
+        quiet(f"These are the latest {_MOST_SHOWN}. Each earlier document shows its own differences.")
+
+
+def _show_feedback(feedback: Feedback) -> None:
+    rows = [
+        (
+            document_html(feedback.document, [Mark(s, 'class="cd-mention"') for s in point.spans], _NEAR_CHARACTERS),
+            point.sentence,
+            point.reason or "None was given.",
+        )
+        for point in feedback.points
+    ]
+    table(["Where", "Difference", "Reason"], rows)

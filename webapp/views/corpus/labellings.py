@@ -32,7 +32,7 @@ def show_pairs(document: Document, columns: Sequence[str], rows: Iterable[tuple[
 
 
 def show_labelling(document: Document, labelling: Labelling) -> None:
-    facts = ["Complete: every mention was passed." if labelling.complete else "Partial: not every mention was passed."]
+    facts = ["All its mentions are labelled." if labelling.complete else "Only some of its mentions are labelled."]
     facts.append("Labelled with a model's help." if labelling.help else "Labelled blind.")
     if labelling.unsure:
         facts.append(f"Unsure of: {', '.join(f'“{span.of(document.text)}”' for span in labelling.unsure)}.")

@@ -22,7 +22,7 @@ def render(member: Member) -> None:
     releases = {release.id: release for release in list_releases(member)}
     quiet("A release freezes today's gold labels under a name. Later labelling never changes it.")
     if member.can("admin"):
-        with st.expander("New release", expanded=not releases):
+        with st.expander("New release", expanded=not releases, key=f"new-release-{len(releases)}"):
             _new_release(member)
     if not releases:
         if linked := address.get("release"):

@@ -118,7 +118,7 @@ def _split(member: Member, ids: Sequence[int], key: str) -> None:
     def move() -> str:
         moved = set_split(member, ids, split)
         along = " Repeats of their texts and threads of their conversations went along." if moved > len(ids) else ""
-        return f"The {split} split now has the {counted(moved, 'document')}.{along}"
+        return f"Moved {counted(moved, 'document')} to the {split} split.{along}"
 
     split = st.selectbox("New split", SPLITS, help="Runs trained earlier may have learnt from what you move to test.")
     button("Set the split", move, f"split-{key}", type="primary")
