@@ -32,7 +32,7 @@ from benchmarks.labelled_corpora import data_folder
 from benchmarks.scale_workspace import BUSIEST, PASSWORD, UNIT, build_unit, enlarge
 from tests.projects import answer_to, open_workspace
 from tests.system_packages import find_browser
-from tests.webapp.driving import App
+from tests.webapp.driving import App, menu_link
 from webapp.navigation import PAGES
 from webapp.server import COOKIE
 
@@ -129,8 +129,8 @@ def _time_pages(site: _Site) -> Iterator[tuple[str, float]]:
         page.goto(f"{site.app.url}/tokens?project={site.member.project_id}")
         page.get_by_role("button", name="Create a token").wait_for(timeout=120_000)
         for title in sorted(PAGES, key="What if".__eq__):
-            yield title, _time_click(page, site, page.get_by_test_id("stSidebarNav").get_by_role("link", name=title))
-            for view in ("Documents", "History") * (title == "Adjudicate"):
+            yield title, _time_click(page, site, menu_link(page, title))
+            for view in ("Pairs", "History") * (title == "Adjudicate"):
                 yield f"{title}: {view}", _time_click(page, site, page.get_by_role("radio", name=view))
 
 
