@@ -10,6 +10,8 @@ from annotations.documents.stored import in_project
 from annotations.people.rights import Member
 from annotations.storage.tables.campaigns import AdaptationRow, AssignmentRow, LearntRow
 from annotations.storage.tables.documents import DocumentRow
+from annotations.storage.tables.runs import RunRow
+from core.models.chains.config import TASK as CHAINS
 from core.models.names import BUILTIN
 
 # The next attempt comes once the finished documents have grown by a third, but within these bounds.
@@ -56,10 +58,16 @@ def version_in_use(session: Session, project_id: int, campaign: Campaign) -> Ada
     return session.exec(_IN_USE, params={"project": project_id, "source": campaign.source}).first()
 
 
+def can_adapt(session: Session, campaign: Campaign) -> bool:
+    """The built-in model and chain runs can."""
+    if campaign.suggesting_run is None:
+        return campaign.resolver == BUILTIN
+    manifest = session.exec(select(RunRow.manifest).where(RunRow.id == campaign.suggesting_run)).first()
+    return manifest is not None and manifest.get("task") == CHAINS
+
+
 def is_due(session: Session, project_id: int, campaign: Campaign) -> bool:
-    if not (campaign.assisted and campaign.adapts) or (
-        campaign.suggesting_run is None and campaign.resolver != BUILTIN
-    ):
+    if not (campaign.assisted and campaign.adapts) or not can_adapt(session, campaign):
         return False
     connection, ours = session.connection(), {"project": project_id, "source": campaign.source}
     last = connection.execute(_LATEST, ours).first()

@@ -31,7 +31,7 @@ Want = Literal["now", "ahead", "previous"] | int | None
 NEVER = 1e18
 # Renewing a reservation on every key would double the writes.
 _RENEWAL_SHARE = 0.9
-_LOOKING_SECONDS = 60
+_LOOKING_SECONDS = 120
 _SPARE_DOCUMENTS = 5
 # How far to look for a first document that is not blind.
 _FIRST_AMONG = 16

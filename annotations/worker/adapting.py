@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlmodel import col, delete, func, insert, select, update
 
-from annotations.campaigns.adaptations import version_in_use
+from annotations.campaigns.adaptations import can_adapt, version_in_use
 from annotations.campaigns.campaign import Campaign, campaign_of
 from annotations.campaigns.suggestions import keep_ahead
 from annotations.documents.stored import HAS_LABELS, batches, ids_in_project
@@ -21,13 +21,10 @@ from annotations.storage.tables.documents import DocumentRow
 from annotations.worker.claims import Claim
 from annotations.worker.models import curated_knowledge
 from annotations.worker.snapshot_jobs import Item, Reporter, read_snapshot, with_parses
-from annotations.worker.suggesters import campaign_suggester
-from core.documents import Chain
+from annotations.worker.suggesters import Suggester, campaign_suggester
 from core.models.chains.config import PRESETS
 from core.models.chains.training import train
-from core.models.contract import Model
 from core.models.loading import load_folder, run_folder
-from core.models.manifest import finished_run
 from core.models.names import BUILTIN
 from core.proposals.corrections import Corrections, count_corrections
 from core.proposals.suggested import suggested_chains
@@ -44,8 +41,10 @@ def adapt(claim: Claim) -> str:
     with member.writing("admin") as session:
         campaign = campaign_of(session, member.project_id)
         session.add(attempt := AdaptationRow(project_id=member.project_id, source=campaign.source))
-    if (start := _start(member, campaign)) is None:
-        return "This model cannot be adapted. Only the built-in model and chain runs can."
+        if not can_adapt(session, campaign):
+            return "This model cannot be adapted. Only the built-in model and chain runs can."
+    if campaign.source == BUILTIN and (notice := builtin_notice()):
+        return notice
     claim.report("Reading the finished documents")
     learn, held_back = _divide(member, campaign, _finished(member))
     if not held_back or not any(len(chain.mentions) > 1 for item in learn for chain in item.document.chains or ()):
@@ -53,10 +52,13 @@ def adapt(claim: Claim) -> str:
     key, knowledge = artefact_key(member, "adapted", attempt.id), curated_knowledge(member)
     try:
         documents, parses = [item.document for item in learn], [item.parse for item in learn]
-        train(documents, parses, PRESETS["adapt"].config, artefacts.draft(key), start, Reporter(claim))
+        train(
+            documents, parses, PRESETS["adapt"].config, artefacts.draft(key), _start(member, campaign), Reporter(claim)
+        )
         claim.report("Comparing the new version with the one in use")
-        before = _corrections(campaign_suggester(claim).model, held_back)
-        after = _corrections(load_folder(artefacts.draft(key)).knowing(knowledge), held_back)
+        old = campaign_suggester(claim)
+        new = replace(old, model=load_folder(artefacts.draft(key)).knowing(knowledge), version=old.version + 1)
+        before, after = _corrections(old, held_back), _corrections(new, held_back)
         attempt.learnt, attempt.held_back = len(learn), len(held_back)
         attempt.before, attempt.after = before.per_hundred, after.per_hundred
         if after.made <= before.made:
@@ -74,17 +76,14 @@ def adapt(claim: Claim) -> str:
     return f"{outcome} On {len(held_back):,} unseen documents {needs}."
 
 
-def _start(member: Member, campaign: Campaign) -> Path | None:
+def _start(member: Member, campaign: Campaign) -> Path:
     """The folder of the model to start from."""
     if campaign.suggesting_run is not None:
         with member.reading("admin") as session:
             run = run_row(session, member, campaign.suggesting_run)
         if not is_builtin(run.manifest):
-            folder = None if run.config is None else member.workspace.artefacts.fetch(run.artefact)
-            return folder if folder and finished_run(folder).kind == "chains" else None
-    elif campaign.resolver != BUILTIN:
-        return None
-    return None if builtin_notice() else run_folder(BUILTIN)
+            return member.workspace.artefacts.fetch(run.artefact)
+    return run_folder(BUILTIN)
 
 
 def _finished(member: Member) -> list[Item]:
@@ -126,12 +125,12 @@ def _group(item: Item) -> bytes:
     return hashlib.sha256((item.document.conversation or item.document.text).encode()).digest()
 
 
-def _corrections(model: Model | None, items: Sequence[Item]) -> Corrections:
+def _corrections(suggester: Suggester, items: Sequence[Item]) -> Corrections:
     total = Corrections()
-    resolutions = model.resolve((item.document, item.parse) for item in items) if model else ()
-    for item, resolved in zip(items, resolutions, strict=True):
-        gold: Sequence[Chain] = item.document.chains or ()
-        total = total.plus(count_corrections(suggested_chains(resolved), gold))
+    resolutions = suggester.resolve([(item.document, item.parse) for item in items])
+    for (_, document, _), resolved in zip(items, resolutions, strict=True):
+        suggested = suggested_chains(suggester.in_scheme(document, resolved)) if resolved else []
+        total = total.plus(count_corrections(suggested, document.chains or ()))
     return total
 
 

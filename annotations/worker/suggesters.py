@@ -41,6 +41,11 @@ class Suggester:
             return self.model.resolve(parsed) if parsed else ()
         return (_as_resolved((self.imported or {}).get(document.id), (document, parse)) for document, parse in parsed)
 
+    def in_scheme(self, document: Document, resolved: Resolved) -> Resolved:
+        """The built-in model learnt lone mentions from reviews only. An adapted version knows the project's scheme."""
+        is_as_shipped = self.source == BUILTIN and not self.version
+        return resolved._replace(singletons=()) if is_as_shipped and document.is_thread else resolved
+
 
 def campaign_suggester(claim: Claim) -> Suggester:
     member, artefacts = claim.member, claim.member.workspace.artefacts

@@ -131,7 +131,8 @@ def _with_proposals(member: Member, suggester: Suggester, readings: list[_Readin
 
 
 def _row(suggester: Suggester, reading: _Reading) -> SuggestedRow:
-    links = [] if reading.resolved is None else suggested_links(reading.resolved)
+    resolved = reading.resolved and suggester.in_scheme(reading.document, reading.resolved)
+    links = [] if resolved is None else suggested_links(resolved)
     return SuggestedRow(
         document_id=reading.id,
         edition=suggester.edition,
@@ -141,7 +142,7 @@ def _row(suggester: Suggester, reading: _Reading) -> SuggestedRow:
         notice=suggester.notice,
         doubt=uncertainty([link.confidence for link in links if link.confidence is not None]),
         mentions=None if reading.mentions is None else list(map(list, reading.mentions)),
-        chains=None if reading.resolved is None else list(map(chain_to_record, suggested_chains(reading.resolved))),
+        chains=None if resolved is None else list(map(chain_to_record, suggested_chains(resolved))),
         links=[link.to_record() for link in links],
     )
 

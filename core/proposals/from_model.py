@@ -1,11 +1,11 @@
-"""Mentions and pairs to label, proposed by a chain resolver with the parser's help. Neither gives a link away."""
+"""Mentions and pairs to label, proposed by a chain resolver with the parser's help. They carry no label or score."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from core.documents import Document, Pair, Span
 from core.predictions import Resolved
-from core.proposals.candidates import can_be_anaphor, can_be_mention, propose_pairs
+from core.proposals.candidates import can_be_anaphor, can_be_mention
 from core.proposals.mentions import propose_mentions
 from core.proposals.nesting import merged_by_head
 from core.text.lexicon import DEMONSTRATIVES
@@ -13,8 +13,7 @@ from core.text.mention_traits import describe
 from core.text.parses import Parse
 
 # Set on the dev reviews. `python -m benchmarks.proposals dev` shows the cost of a change.
-_LEAST_CHANCE = 0.02
-_LEAST_CHANCE_WITH_PARSER = 0.002
+_LEAST_CHANCE = 0.005
 _MOST_PER_ANAPHOR = 12
 # Of the mentions that one may share an entity with, only the likeliest are followed, which keeps the work linear.
 _FOLLOWED = 64
@@ -27,16 +26,12 @@ def model_mentions(document: Document, parse: Parse, resolved: Resolved) -> list
 
 
 def model_pairs(document: Document, parse: Parse, resolved: Resolved) -> tuple[Pair, ...]:
-    """The pairs that have some chance of being positive, ordered by anaphor and then by mention.
-
-    One that the parser proposes too needs less of a chance.
-    """
+    """The pairs that have some chance of being positive, ordered by anaphor and then by mention."""
     weighed = [choice.span for choice in sorted(resolved.choices, key=lambda choice: -choice.score)]
     spans: dict[int | None, Span] = {}
     for span in [*reversed(weighed), *model_mentions(document, parse, resolved)]:
         spans[parse.head(span)] = span
     traits = {head: describe(document, parse, span) for head, span in spans.items() if head is not None}
-    parsers = {(parse.head(pair.mention), parse.head(pair.anaphor)) for pair in propose_pairs(document, parse)}
     pairs = []
     for head, chances in _chances(parse, resolved).items():
         anaphor = traits[head]
@@ -45,7 +40,7 @@ def model_pairs(document: Document, parse: Parse, resolved: Resolved) -> tuple[P
         likely = [
             (chance, traits[other].span)
             for other, chance in chances.items()
-            if chance >= (_LEAST_CHANCE_WITH_PARSER if (other, head) in parsers else _LEAST_CHANCE)
+            if chance >= _LEAST_CHANCE
             and can_be_mention(document, traits[other])
             and traits[other].span.end <= anaphor.span.start
         ]

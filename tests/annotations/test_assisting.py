@@ -1,3 +1,4 @@
+import itertools
 import json
 from dataclasses import replace
 
@@ -11,9 +12,11 @@ from annotations.erasing import erase_documents
 from annotations.jobs.requests import latest_jobs
 from annotations.runs import chain_requests
 from annotations.runs.finished import list_runs
-from annotations.worker import adapting
+from annotations.worker import adapting, suggesting
 from core.corpora.mixes import Part
+from core.documents import Pair, Span
 from core.models.chains.config import ChainConfig
+from core.models.rules.model import RuleModel
 from core.proposals.corrections import Corrections
 from tests.core.models.plugged_in import plug_in
 from tests.core.models.samples import reviews, threads, write_small_encoder
@@ -21,6 +24,7 @@ from tests.projects import (
     add_documents,
     chains_for,
     colleague,
+    edit_for,
     finish_jobs,
     label_next,
     new_project,
@@ -213,3 +217,26 @@ def test_imported_predictions_suggest_for_the_documents_that_they_have(workspace
     assert suggested_words(first) == [["a lamp", "a fan"]]
     second = open_next(admin, have=[first["id"]])
     assert (second["suggestions"], second["pending"]) == (None, False)
+
+
+def test_threads_that_share_a_post_get_the_same_pairs_there_and_are_asked_once(workspace, monkeypatch):
+    first = "I bought a lamp and a fan. It hums."
+    turns = [{"start": 0, "end": 35, "speaker": "ann"}, {"start": 36, "end": 51, "speaker": "ben"}]
+    records = [
+        {"id": f"t{n}", "text": f"{first}\nReturn it by {n}.", "turns": turns, "conversation": "c", "split": "train"}
+        for n in range(8)
+    ]
+    lamp, fan, it, reply = Span(9, 15), Span(20, 25), Span(27, 29), Span(43, 45)
+    proposals = itertools.chain(
+        [(Pair(lamp, it), Pair(lamp, reply))], itertools.repeat((Pair(fan, it), Pair(fan, reply)))
+    )
+    monkeypatch.setattr(suggesting, "proposing_model", lambda *_: RuleModel())
+    monkeypatch.setattr(suggesting, "model_pairs", lambda *_: next(proposals))
+    admin = assisted_by(workspace, "rules", records, model_proposals=True)
+    finish_jobs(admin, "suggest")
+    task = open_next(admin)
+    assert send(admin, want="ahead", have=[task["id"]], mode="document")["task"] is None
+    sibling = send(admin, edit_for(task, [fan, it], complete=True), want="now", mode="document")["task"]
+    assert [(pair["mention"], pair["anaphor"]) for pair in sibling["pairs"]] == [(lamp, it), (fan, reply)]
+    assert sibling["shared"] == {"end": 35, "name": "t0"}
+    assert [Span(*mention["span"]) for mention in sibling["labelling"]["mentions"]] == [fan, it]

@@ -4,17 +4,30 @@ import pytest
 
 from annotations.campaigns import aside, assigning, rounds
 from annotations.campaigns.campaign import change_campaign, read_campaign
+from annotations.campaigns.checks import choose_checks, possible_checks
 from annotations.campaigns.guidelines import as_html, guideline_versions
 from annotations.campaigns.progress import project_progress
 from annotations.labelling import tasks
+from annotations.people import members
+from annotations.people.accounts import add_account
+from annotations.people.rights import Member
+from annotations.people.sign_in import identify
 from core.errors import InputError
 from tests.annotations.test_queue import label_all
-from tests.projects import colleague, label_next, new_project, one_pair_documents, take, with_pairs
+from tests.projects import (
+    colleague,
+    label_next,
+    new_project,
+    one_pair_documents,
+    send,
+    take,
+    with_pairs,
+)
 
 
 def set_aside(member, task, reason=None, note=""):
-    with member.writing("annotator") as session:
-        aside.set_aside(session, member, task["id"], reason, note)
+    operation = {"id": "aside", "document": task["id"], "aside": "flag" if reason else "skip"}
+    assert not send(member, operation | {"reason": reason, "note": note})["refused"]
 
 
 def test_a_round_goes_to_its_people_only_and_they_get_nothing_else(workspace):
@@ -105,9 +118,24 @@ def test_an_admin_who_only_looks_holds_nothing_back(workspace, monkeypatch):
     other_admin = colleague(admin, "ben")
     take(admin)
     assert take(other_admin) is None
-    later = time.time() + 61
+    later = time.time() + 121
     monkeypatch.setattr("time.time", lambda: later)
-    assert take(other_admin)["name"] == "d0"
+    task = take(other_admin)
+    add_account(admin.person, "admin", "a long password", admin=True)
+    token = members.accept_as_newcomer(workspace, members.invite(admin, "annotator"), "ann", "a long password")
+    assert take(Member(identify(workspace, token, False), admin.project_id))["id"] == task["id"]
+    assert take(other_admin) is None
+
+
+def test_a_check_item_passes_for_one_of_the_round(workspace):
+    known = with_pairs("known", "A fan came. It hums.", ("A fan", "It", 1), split="train")
+    admin = new_project(workspace, [*one_pair_documents(2), known])
+    choose_checks(admin, list(possible_checks(admin)))
+    change_campaign(admin, check_every=2, assisted=True, blind_share=0)
+    ann, _ = colleague(admin, "ann"), colleague(admin, "ben")
+    rounds.start_round(admin, "Pilot", ["ann", "ben"], 1, 2)
+    first, check = label_next(ann, "yes"), take(ann, mode="document")
+    assert (check["name"], check["round"], check["blind"]) == ("known", first["round"], first["blind"])
 
 
 def test_a_project_names_its_own_kinds(workspace):

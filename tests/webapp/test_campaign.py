@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from annotations.campaigns.assigning import holdings
 from annotations.campaigns.campaign import change_campaign, read_campaign
 from annotations.campaigns.rounds import list_rounds
-from tests.projects import colleague, label_next, new_project, one_pair_documents, send, take
+from tests.projects import colleague, edit_for, label_next, new_project, one_pair_documents, send, take
 from tests.webapp.driving import go, press, rows, sees, settle, view
 
 
@@ -18,7 +18,7 @@ def test_an_admin_runs_a_round_changes_the_guidelines_and_answers_a_flag(app, vi
     label_next(ann, "yes")
     flagged = take(ann)
     send(ann, {"id": "flag", "document": flagged["id"], "aside": "flag", "reason": "spam", "note": "*Buy* <b>now"})
-    take(ben)
+    send(ben, edit_for(take(ben), [[0, 4]]))
     go(page, "Campaign")
     sees(page, "Annotators have flagged 1 document")
     press(page, "Release")

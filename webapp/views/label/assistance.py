@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.campaigns.adaptations import FEWEST_NEW, list_attempts
+from annotations.campaigns.adaptations import FEWEST_NEW, can_adapt, list_attempts
 from annotations.campaigns.campaign import ASSISTED, Campaign, change_campaign
 from annotations.campaigns.suggestions import latest_notice, refresh_suggestions
 from annotations.jobs.requests import recent_jobs
@@ -26,7 +26,9 @@ def show_assistance(member: Member, campaign: Campaign) -> None:
         notice(fallback, "warning")
     _settings(member, campaign)
     show_jobs(member, ("suggest",), successes=False)
-    if campaign.assisted and campaign.adapts:
+    with member.reading("admin") as session:
+        adapts = campaign.assisted and campaign.adapts and can_adapt(session, campaign)
+    if adapts:
         heading("How the model has adapted")
         show_jobs(member, ("adapt",))
         _attempts(member)

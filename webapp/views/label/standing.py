@@ -71,9 +71,9 @@ def _effort(stretches: Sequence[Stretch], campaign: Campaign) -> None:
     made = sum(stretch.corrections.made for stretch in stretches)
     mentions = sum(stretch.corrections.mentions for stretch in stretches)
     quiet(
-        f"{100 * made / mentions:.0f} in all: {counted(made, 'correction')} for {counted(mentions, 'mention')} in "
-        f"{counted(sum(stretch.documents for stretch in stretches), 'document')}. A correction is a mention that "
-        "someone added, removed or moved to another entity."
+        f"So far {counted(made, 'correction')} for {counted(mentions, 'mention')} in "
+        f"{counted(sum(stretch.documents for stretch in stretches), 'document')}, which is {100 * made / mentions:.0f} "
+        "per 100. A correction is a mention that someone added, removed or moved to another entity."
     )
     line = go.Scatter(
         x=[stretch.finished for stretch in stretches],
