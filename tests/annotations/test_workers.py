@@ -73,7 +73,7 @@ def doctor(encoder, **settings):
 
 def test_the_doctor_finds_a_sound_installation_sound():
     status, found = doctor(MINILM)
-    assert (status, list(found)) == (0, ["database", "artefacts", "worker", "parser", "encoder", "device"])
+    assert (status, list(found)) == (0, ["database", "artefacts", "worker", "parser", "encoder", "builtin", "device"])
 
 
 def test_the_doctor_names_every_fault_with_its_remedy(tmp_path):
