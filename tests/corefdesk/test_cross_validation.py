@@ -27,7 +27,7 @@ def test_experiments_test_every_thread_and_no_document_of_another_domain(tmp_pat
     write_documents(threads(6, 1, 1), tmp_path / "threads.jsonl")
     write_documents(of_genres(reviews(train=4, dev=0, test=1), "tc", "nw"), tmp_path / "others.jsonl")
     data = tmp_path / "others.jsonl", "--in-domain", tmp_path / "threads.jsonl"
-    assert "Spoken against written" in invoke("experiments", *data, *small(tmp_path), "--folds=2").stdout
+    assert "Spoken and written genres" in invoke("experiments", *data, *small(tmp_path), "--folds=2").stdout
     for name, trained in {"A": 4, "B": 4, "C": 8}.items():
         metrics = json.loads((tmp_path / "runs" / name / "manifest.json").read_text())["metrics"]
         assert sorted(document["id"] for document in metrics["test"]["documents"]) == [f"t{n}" for n in range(8)]
