@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.builtin_corpora import ontogum, parse_in_parallel, raw, reviews, threads
+from benchmarks.builtin_corpora import ontogum, raw, reviews, threads, with_parses
 from benchmarks.labelled_corpora import Parsed, data_folder
 from core.documents import Document
 from core.evaluation.analysis.chain_errors import metric_scores
@@ -83,7 +83,7 @@ def calibration_error(scored: _Scored) -> str:
 def gap(model: Model) -> None:
     documents = list(read_documents(data_folder() / "gap" / "gap-test.tsv"))
     labels: dict[str, list[tuple[int, int]]] = {"Masculine": [], "Feminine": []}
-    for document, resolved in resolve(model, parse_in_parallel(documents)):
+    for document, resolved in resolve(model, with_parses(documents)):
         is_masculine = document.pairs[0].anaphor.of(document.text).lower() in ("he", "him", "his")
         answered = zip(document.pairs, resolved.answers, strict=True)
         labels["Masculine" if is_masculine else "Feminine"] += [(pair.label, said.label) for pair, said in answered]
@@ -104,7 +104,7 @@ def main(parts: Sequence[str], run: str, device: str) -> None:
     }
     if chosen := [part for part in parts if part in models]:
         corpora = {"Reviews": reviews(), "Threads": threads(), "OntoGUM": ontogum()}
-        tests = {name: parse_in_parallel([raw(d) for d in all_ if d.split == "test"]) for name, all_ in corpora.items()}
+        tests = {name: with_parses([raw(d) for d in all_ if d.split == "test"]) for name, all_ in corpora.items()}
         for part in chosen:
             model = models[part]()
             for name, parsed in tests.items():

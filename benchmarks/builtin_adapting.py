@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.builtin_accuracy import conll, resolve
-from benchmarks.builtin_corpora import parse_in_parallel, reviews
+from benchmarks.builtin_corpora import reviews, with_parses
 from benchmarks.labelled_corpora import Parsed, data_folder
 from core.documents import Document
 from core.formats.reading import read_documents
@@ -37,11 +37,11 @@ def _adapt(title: str, documents: Sequence[Document], test: Parsed) -> None:
 
 def main() -> None:
     novels = list(read_documents(sorted((data_folder() / "litbank").glob("*.gz"))))
-    test = parse_in_parallel(novels[-10:])
+    test = with_parses(novels[-10:])
     print(f"LitBank, 0 documents: CoNLL {conll(resolve(load_model('builtin', 'cpu'), test))}", flush=True)
     for count in (5, 10):
         _adapt(f"LitBank, {count} documents", novels[:count], test)
-    test = parse_in_parallel([one for one in reviews() if one.split == "test"])
+    test = with_parses([one for one in reviews() if one.split == "test"])
     unseen = [one for one in reviews() if one.split == "dev"]
     print(f"Reviews, 0 documents: CoNLL {conll(resolve(load_model('builtin', 'cpu'), test))}")
     _adapt("Reviews, 5 documents", unseen[::8], test)

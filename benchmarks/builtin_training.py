@@ -1,41 +1,23 @@
 """Trains the built-in model and puts it in the package: `python -m benchmarks.builtin_training WORK_FOLDER`.
 
-A teacher with a tuned encoder learns from the labelled documents and labels unlabelled ones. The built-in head then
-learns from both, on the frozen encoder. It wants a GPU. Run it again to resume.
+It learns from the train splits, as raw text, and chooses its epoch and temperature on dev. Run it again to resume.
 """
 
 import json
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
-from benchmarks.builtin_corpora import labelled_documents, parse_in_parallel, unlabelled_documents
-from benchmarks.labelled_corpora import Parsed
+from benchmarks.builtin_corpora import ontogum, raw, reviews, threads
 from core.models import builtin
-from core.models.chains.config import BUILTIN_CONFIG, PRESETS, ChainConfig
+from core.models.chains.config import BUILTIN_CONFIG
 from core.models.chains.neural import WEIGHTS
 from core.models.chains.training import train
-from core.models.loading import load_model
 from core.models.runs import MANIFEST, model_folder, write_json
-
-TEACHER_CONFIG = PRESETS["gpu"].config
-
-
-def train_on(parsed: Parsed, config: ChainConfig, folder: Path) -> None:
-    train([document for document, _ in parsed], [parse for _, parse in parsed], config, folder)
-
-
-def label_by(teacher: Path, parsed: Parsed) -> Parsed:
-    """As in the labelled data, only reviews get singletons. All count as one domain, so that none is repeated."""
-    labelled = []
-    for (document, parse), resolved in zip(parsed, load_model(teacher).resolve(parsed), strict=True):
-        is_review = document.genre == "review"
-        chains = resolved.chains + resolved.singletons if is_review else resolved.chains
-        labelled.append((replace(document, chains=chains, singletons=is_review, domain="self-labelled"), parse))
-    return labelled
+from core.text.parsing import parse_documents
+from corefdesk._cli.progress import ProgressLines
 
 
 def package(run: Path, target: Path) -> None:
@@ -52,10 +34,9 @@ def package(run: Path, target: Path) -> None:
 
 
 def main(work: Path) -> None:
-    labelled, unlabelled = parse_in_parallel(labelled_documents()), parse_in_parallel(unlabelled_documents())
-    train_on(labelled, TEACHER_CONFIG, work / "teacher")
-    train_on(labelled + label_by(work / "teacher", unlabelled), BUILTIN_CONFIG, work / "builtin")
-    package(work / "builtin", builtin.folder())
+    documents = [raw(one) for one in (*ontogum(), *reviews(), *threads()) if one.split != "test"]
+    train(documents, parse_documents(documents), BUILTIN_CONFIG, work, on_progress=ProgressLines())
+    package(work, builtin.folder())
 
 
 if __name__ == "__main__":

@@ -27,7 +27,12 @@ def train_chains(
     from core.models.chains.training import check_requirements, train
 
     check_requirements(config, start)
-    return train(chosen, parse_all(chosen, cluster), config, folder, start, ProgressLines())
+    knowledge = None
+    if config.knowledge:
+        from core.knowledge.lookup import build_knowledge
+
+        knowledge = build_knowledge(documents, parse_all(documents, cluster, "Parsing and mining"))
+    return train(chosen, parse_all(chosen, cluster), config, folder, start, ProgressLines(), knowledge=knowledge)
 
 
 def print_chain_metrics(metrics: Mapping[str, Any]) -> None:

@@ -28,8 +28,6 @@ def problem() -> str | None:
     """Says why the encoder is not on this machine and cannot be fetched. It downloads nothing."""
     from core.models.encoders.int8_files import GRAPH, converted_folder
 
-    if not folder().is_dir():
-        return "This copy of Corefdesk lacks the built-in model's weights."
     try:
         if (converted_folder(PINNED_ROBERTA, LAYERS) / GRAPH).is_file() or PINNED_ROBERTA.local_copy():
             return None

@@ -86,7 +86,7 @@ PRESETS = {
     "adapt": ChainPreset(
         "Adapt",
         "Adapts an earlier model, such as the built-in one, to a few documents in a minute or two. Needs no dev split.",
-        ChainConfig(frozen_epochs=6, epochs=0, head_learning_rate=5e-4, weight_decay=0.0, most_repeats=1, adapt=True),
+        ChainConfig(frozen_epochs=6, epochs=0, head_learning_rate=3.5e-3, weight_decay=0.0, most_repeats=1, adapt=True),
     ),
     "gpu": ChainPreset(
         "GPU",
@@ -125,9 +125,10 @@ PRESETS = {
 
 # What the built-in model was trained with.
 BUILTIN_CONFIG = ChainConfig(
-    frozen_epochs=12,
+    frozen_epochs=10,
     epochs=0,
-    batch_size=4,
+    dropout=0.3,
+    most_repeats=2,
     read_layers=3,
     context_layers=1,
     kinds=True,

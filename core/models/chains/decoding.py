@@ -17,8 +17,6 @@ from core.predictions import Antecedent, MentionChoice, Resolved
 
 # Antecedents less likely than this are left out of a choice, unless they are among the first few.
 _LEAST_CHANCE, _ALWAYS_SHOWN = 0.001, 3
-# How likely an entity must be, as a share of the chance of having no antecedent.
-_LEAST_ODDS = 1.0
 
 
 class _Kept(NamedTuple):
@@ -78,7 +76,7 @@ def _link(choices: Iterable[MentionChoice], by_entity: bool) -> dict[Span, Span]
             for antecedent in antecedents:
                 chances[entity.get(antecedent.span, antecedent.span)] += antecedent.probability
             best = max(chances, key=chances.__getitem__)
-            is_linked = chances[best] > _LEAST_ODDS * (1 - sum(chances.values()))
+            is_linked = chances[best] > 1 - sum(chances.values())
         else:
             best, is_linked = entity.get(antecedents[0].span, antecedents[0].span), antecedents[0].score > 0
         if is_linked:

@@ -17,7 +17,7 @@ def chain_loss(scores: ChainScores, targets: Targets) -> Tensor:
     """Summed over a batch."""
     device, columns = scores.mentions.device, scores.mentions.shape[1]
     is_mention = np.stack([targets.chain != NO_CHAIN, targets.is_labelled][:columns], axis=1)
-    weights = np.stack([targets.is_complete, _SINGLETON_WEIGHT * targets.has_singletons][:columns], axis=1)
+    weights = np.stack([np.ones(len(targets.chain)), _SINGLETON_WEIGHT * targets.has_singletons][:columns], axis=1)
     is_mention, weights = (torch.as_tensor(a, dtype=torch.float32, device=device) for a in (is_mention, weights))
     loss = nn.functional.binary_cross_entropy_with_logits(scores.mentions, is_mention, weights, reduction="sum")
     if scores.kinds is not None:
@@ -31,22 +31,10 @@ def chain_loss(scores: ChainScores, targets: Targets) -> Tensor:
 
 
 def antecedent_loss(choices: Choices, scores: ChainScores, targets: Targets) -> Tensor:
-    """Having no antecedent is right only if no other is. An unjudged pair is neither right nor wrong.
-
-    A span with a right antecedent should prefer it to the wrong ones and to none. Any other should avoid the wrong.
-    """
-    device, is_real = choices.scores.device, choices.scores > IMPOSSIBLE / 2
-    chains = torch.as_tensor(targets.chain[scores.kept], device=device)
-    later, earlier = chains[choices.later, None], chains[choices.earlier]
-    is_right = (later == earlier) & (later != NO_CHAIN) & is_real
-    is_known = torch.as_tensor(targets.is_complete[scores.kept[choices.later], None], device=device)
-    if len(targets.apart):
-        # The last row and column, which NO_CHAIN reads, stay empty.
-        apart = np.zeros([2 + max(targets.apart.max(), targets.chain.max())] * 2, dtype=bool)
-        apart[*targets.apart.T] = apart[*targets.apart.T[::-1]] = True
-        is_known = is_known | torch.as_tensor(apart, device=device)[later, earlier]
-    is_open = is_real & ~is_right & ~is_known
-    has_right = is_right.any(dim=1, keepdim=True)
-    wanted = torch.cat([~has_right, is_right | (is_open & ~has_right)], dim=1)
-    weighed = with_no_antecedent(choices.scores.masked_fill(is_open & has_right, IMPOSSIBLE))
-    return (weighed.logsumexp(dim=1) - weighed.masked_fill(~wanted, IMPOSSIBLE).logsumexp(dim=1)).sum()
+    """Having no antecedent is right only if no other is."""
+    chains = torch.as_tensor(targets.chain[scores.kept], device=choices.scores.device)
+    later = chains[choices.later, None]
+    is_right = (later == chains[choices.earlier]) & (later != NO_CHAIN) & (choices.scores > IMPOSSIBLE / 2)
+    is_right = torch.cat([~is_right.any(dim=1, keepdim=True), is_right], dim=1)
+    weighed = with_no_antecedent(choices.scores)
+    return (weighed.logsumexp(dim=1) - weighed.masked_fill(~is_right, IMPOSSIBLE).logsumexp(dim=1)).sum()

@@ -47,14 +47,14 @@ class MentionScorer(nn.Module):
         ]
         return torch.cat(scores).float()
 
-    def prune(self, scores: Tensor, batch: Batch, wanted: Integers | None) -> Integers:
-        """Gives the numbers of each document's best spans, and of the `wanted` ones, in text order."""
+    def prune(self, scores: Tensor, batch: Batch) -> Integers:
+        """Gives the numbers of each document's best spans, in text order."""
         merit = scores.detach().amax(dim=1).cpu().numpy()
-        kept = [] if wanted is None else [wanted]
+        kept = []
         for (start, end), words in zip(pairwise(batch.span_edges), np.diff(batch.word_edges), strict=True):
             count = min(end - start, max(_LEAST_KEPT, math.ceil(self.kept_share * words)))
             kept.append(start + np.argpartition(-merit[start:end], count - 1)[:count])
-        return np.unique(np.concatenate(kept))
+        return np.sort(np.concatenate(kept))
 
 
 class SpanVectors(nn.Module):

@@ -72,8 +72,8 @@ class ChainNetwork(nn.Module):
         self.centre.copy_(states.mean(dim=0))
         self.spread.copy_(states.std(dim=0, correction=0).clamp(min=0.05 * float(states.std())))
 
-    def forward(self, batch: Batch, states: Tensor, wanted: Integers | None = None) -> ChainScores:
-        """`states` [words, layers × encoder width] begin with the top layer's. The `wanted` spans escape pruning."""
+    def forward(self, batch: Batch, states: Tensor) -> ChainScores:
+        """`states` [words, layers × encoder width] begin with the top layer's."""
         tags, genres, places, traits, neighbours = (
             torch.as_tensor(array, device=states.device)
             for array in (batch.tags, batch.genres, batch.places, batch.traits, batch.neighbours())
@@ -84,7 +84,7 @@ class ChainNetwork(nn.Module):
             words = layer(words, neighbours)
         words = self.dropout(words)  # [words, width]
         mentions = self.mentions(words, places, traits)
-        numbers = self.mentions.prune(mentions, batch, wanted)
+        numbers = self.mentions.prune(mentions, batch)
         kept = torch.as_tensor(numbers, device=states.device)
         spans = self.spans(words, places[kept], traits[kept].float())  # [kept, width]
         kinds = None if self.kinds is None else self.kinds(spans).float()

@@ -29,9 +29,6 @@ from core.models.training.fitting import Schedule, fit, training_run
 from core.models.training.processes import on_main, process_count
 from core.text.parses import Parse
 
-# Adapting on this many words halves the learning rate, so that a few short texts cannot undo what was learnt.
-_HALF_RATE_WORDS = 4000
-
 
 def train(
     documents: Sequence[Document],
@@ -101,11 +98,7 @@ def _settled(config: ChainConfig, start: Path | None) -> ChainConfig:
 def _learn(objective: ChainObjective, train: list[Example], run: Path, report: OnProgress) -> dict[str, Any]:
     model, folder = objective.model, model_folder(run, 0)
     schedule = Schedule(**{setting.name: getattr(model.config, setting.name) for setting in fields(Schedule)})
-    if model.config.adapt:
-        words = sum(len(parse.tokens) for _, parse in train)
-        schedule = replace(
-            schedule, head_learning_rate=schedule.head_learning_rate * words / (words + _HALF_RATE_WORDS)
-        )
+    schedule = replace(schedule, head_learning_rate=schedule.head_learning_rate * objective.rate_share)
     position = fit(objective, schedule, model.device, folder / CHECKPOINT, report)
     objective.eval()
     on_main(objective.calibrate)

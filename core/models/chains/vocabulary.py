@@ -38,11 +38,11 @@ class Vocabulary:
     def genre_row(self, genre: str | None) -> int:
         return 1 + self.genres.index(genre) if genre in self.genres else 0
 
-    def learn(self, documents: Sequence[Document], with_kinds: bool) -> None:
+    def learn_genres(self, documents: Sequence[Document]) -> None:
         """Adds the new names after the known ones, whose rows stay."""
         self.genres = _extended(self.genres, sorted({one.genre for one in documents if one.genre}), GENRE_ROWS - 1)
-        if not with_kinds:
-            return
+
+    def learn_kinds(self, documents: Sequence[Document]) -> None:
         named = Counter(chain.kind for one in documents for chain in one.chains or () if chain.kind)
         self.kinds = _extended(self.kinds, (kind for kind, _ in named.most_common()), KIND_ROWS)
         chains = [chain for one in documents if has_singletons(one) for chain in one.chains or ()]

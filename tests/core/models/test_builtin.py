@@ -105,7 +105,7 @@ def test_five_documents_adapt_it_with_no_dev_split_and_the_run_stays_small(model
     things = zip(("kettle", "lamp", "fan", "radio", "toaster"), ("lid", "shade", "blade", "dial", "lever"), strict=True)
     documents = [own_scheme(*thing) for thing in things]
     documents = [replace(one, chains=None) if labels == "pairs" else replace(one, pairs=()) for one in documents]
-    config = replace(PRESETS["adapt"].config, head_learning_rate=0.05, device="cpu")  # These texts are tiny.
+    config = replace(PRESETS["adapt"].config, head_learning_rate=0.03, device="cpu")  # These texts are tiny.
     metrics = train(documents, parse_documents(documents), config, tmp_path, builtin.folder())
     assert (metrics["train"]["documents"], metrics["dev"]) == (5, None)
     unseen = own_scheme("heater", "switch")

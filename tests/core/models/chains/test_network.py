@@ -6,7 +6,8 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from core.documents import Pair
+from core.documents import Chain, Pair
+from core.models.chains.adapting import completed
 from core.models.chains.antecedents import IMPOSSIBLE, Choices
 from core.models.chains.batch import Batch
 from core.models.chains.datasets import Example
@@ -14,7 +15,8 @@ from core.models.chains.loss import antecedent_loss
 from core.models.chains.network import ChainScores
 from core.models.chains.neural import ChainModel
 from core.models.chains.objective import ChainObjective
-from core.models.chains.targets import Targets, read_targets
+from core.models.chains.targets import Targets
+from core.predictions import Resolved
 from tests.core.parsed import review, span
 
 EVERYTHING = {"higher_order": 1, "read_layers": 2, "context_layers": 1, "kinds": True, "knowledge": True}
@@ -73,23 +75,21 @@ def test_a_batch_of_16_gives_its_lessons_loss_in_at_most_twice_the_operations_of
 def test_the_loss_is_the_marginal_likelihood_of_the_gold_antecedents():
     """Three mentions of one entity: the first has no antecedent, and the last has two that are right."""
     scores = scores_of([[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [2.0, -1.0]])
-    targets = Targets(np.zeros(3, int), None, None, np.ones(3, bool), None, [])
+    targets = Targets(np.zeros(3, int), None, None, None)
     likelihood = math.e / (1 + math.e) * (math.e**2 + 1 / math.e) / (1 + math.e**2 + 1 / math.e)
     assert antecedent_loss(scores.fine, scores, targets).item() == pytest.approx(-math.log(likelihood), abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("label", "likelihood"),
-    [(1, math.e**2 / (1 + math.e**2)), (0, (1 + 1 / math.e) / (1 + math.e**2 + 1 / math.e))],
-)
-def test_an_unjudged_pair_is_no_negative(config, label, likelihood):
-    document, parse = review("The lamp has a cord. It works.")
-    document = replace(document, pairs=(Pair(span(document, "The lamp"), span(document, "It"), label),))
-    inputs = ChainModel(config, "cpu").prepare(document, parse)
-    kept = inputs.spans.numbers([(0, 1), (3, 4), (6, 6)])
-    scores = scores_of([[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [2.0, -1.0]], kept)
-    loss = antecedent_loss(scores.fine, scores, read_targets(document, inputs, []))
-    assert loss.item() == pytest.approx(-math.log(likelihood), abs=1e-5)
+def test_labelled_pairs_change_the_models_own_chains_only_where_they_must():
+    document, parse = review("The lamp has a cord. It works and I like the light. My lamp is on.")
+    lamp, cord, it, i, light, my = (
+        span(document, one) for one in ("The lamp", "a cord", "It", "I like", "light", "My")
+    )
+    i, the_light = i._replace(end=i.start + 1), span(document, "the light")
+    resolved = Resolved((Chain((cord, it)), Chain((i, my))), singletons=(Chain((the_light,)),))
+    pairs = Pair(lamp, it, 1), Pair(cord, it, 0), Pair(lamp, light, 1), Pair(cord, light)
+    chains = completed(replace(document, pairs=pairs), parse, resolved).chains
+    assert {chain.mentions for chain in chains} == {(lamp, it, the_light), (cord,), (i, my)}
 
 
 def decoded(config, text, places, mentions, antecedents):
