@@ -8,10 +8,7 @@ from typing import Any
 
 from sqlmodel import Session, col, func, select
 
-from annotations.documents.uploads import Upload as Upload
-from annotations.documents.uploads import explained_full_disk, file_folder, file_name, save
-from annotations.documents.uploads import stage as stage
-from annotations.documents.uploads import staged as staged
+from annotations.documents.uploads import Upload, explained_full_disk, file_folder, file_name, save, stage
 from annotations.jobs.requests import submit
 from annotations.people.rights import Member
 from annotations.projects import artefact_key

@@ -31,7 +31,8 @@ def person_form(member: Member, names: list[str]) -> None:
         st.selectbox("Whose", names, None, key="erased-name")
         quiet(
             "Their account, labels, notes and decisions go, in every project. Gold is derived again without them, and "
-            f"their documents return to the queue. Releases and snapshots keep the gold of their day, without names.\n{WHAT_STAYS}"
+            "their documents return to the queue. Releases and snapshots keep the gold of their day, without names.\n"
+            + WHAT_STAYS
         )
         _confirmation("person", "Delete the person for good", erase)
 

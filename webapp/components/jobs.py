@@ -21,12 +21,21 @@ def show_jobs(member: Member, kinds: Collection[str], successes: bool = True) ->
     with st.container():
         for job in jobs:
             if not job.is_active and (successes or job.state == "failed"):
-                notice(f"{job.title}: {job.message}", _TONES[job.state])
+                _show_ending(job)
             if job.can_resume:
                 button("Resume", partial(resume, member, job.id), f"resume-{job.id}")
         if active:
             _watch(member, kinds, active)
     return bool(active)
+
+
+def _show_ending(job: Job) -> None:
+    """The lines after the first of a finished import's message are its warnings."""
+    has_warnings = (job.kind, job.state) == ("import", "done")
+    message, _, warnings = job.message.partition("\n") if has_warnings else (job.message, "", "")
+    notice(f"{job.title}: {message}", _TONES[job.state])
+    if warnings:
+        notice(warnings, "warning")
 
 
 @st.fragment(run_every=1)

@@ -12,6 +12,7 @@ from core.errors import InputError
 from core.formats.io.columns import PAIR_ROLES, ROLES
 from core.formats.reading import Preview, ReadOptions, all_formats
 from core.formats.typed_digests import MARKUP_DECODED
+from core.labels.histories import operations_of
 from webapp.components.buttons import button
 from webapp.components.jobs import show_jobs
 from webapp.components.text import notice, quiet, shortened, shown_errors, table
@@ -21,8 +22,8 @@ _PREVIEWED = 5
 _KEPT_PREVIEWS = 30
 _FORMATS = (
     "The format is found from the content: CSV, TSV, xlsx, JSON and JSON Lines, plain text, CoNLL-2012, CorefUD, "
-    "e2e-coref, GAP, exports of annotation tools such as INCEpTION, brat and Label Studio, and exports of Twitter, "
-    "Mastodon, Bluesky and Reddit. Zips and gzip work too."
+    "e2e-coref, GAP, exports of INCEpTION, brat, Label Studio, Prodigy and doccano, and exports of Twitter, "
+    "Mastodon, Bluesky, Reddit and YouTube. Zips and gzip work too."
 )
 
 
@@ -147,8 +148,11 @@ def _show_preview(name: str, preview: Preview) -> None:
     if problems := [*map(str, preview.report.bad_rows[:_PREVIEWED]), *warnings]:
         notice("\n".join(problems), "warning")
     rows = [
-        (d.id, d.domain or "", d.split or "", shortened(d.text, 200), len(d.turns), len(d.chains or ()), len(d.pairs))
+        (
+            *(d.id, d.domain or "", d.split or "", shortened(d.text, 200)),
+            *map(len, (d.turns, d.chains or (), d.pairs, {operation.annotator for operation in operations_of(d)})),
+        )
         for d in preview.documents[:_PREVIEWED]
     ]
     if rows:
-        table(["Id", "Domain", "Split", "Text", "Posts", "Chains", "Pairs"], rows)
+        table(["Id", "Domain", "Split", "Text", "Posts", "Chains", "Pairs", "Annotators"], rows)

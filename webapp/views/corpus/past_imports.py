@@ -8,7 +8,7 @@ from annotations.people.rights import Member
 from webapp.components import address
 from webapp.components.buttons import submit
 from webapp.components.erasing import deletion_form
-from webapp.components.text import counted, moment, notice, table
+from webapp.components.text import counted, moment, notice, table, without_flags
 from webapp.navigation import anchor
 
 
@@ -18,7 +18,12 @@ def show_imports(member: Member) -> None:
         notice("Nothing has been imported yet.")
         return
     rows = [
-        (anchor("Documents", c.name, **{"import": c.id}), f"{c.documents:,}", moment(c.imported), "\n".join(c.notes))
+        (
+            anchor("Documents", c.name, **{"import": c.id}),
+            f"{c.documents:,}",
+            moment(c.imported),
+            without_flags("\n".join(c.notes)),
+        )
         for c in corpora.values()
     ]
     table(["Import", "Documents", "When", "Warnings"], rows)
