@@ -9,7 +9,9 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
   const order = (a, b) => a[0] - b[0] || b[1] - a[1];
   const same = (a, b) => order(a, b) === 0;
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
-  const gold = chains.flatMap((chain) => chain.mentions.map((span) => ({ span, chain }))).sort((a, b) => order(a.span, b.span));
+  const gold = chains
+    .flatMap((chain) => chain.mentions.map((span) => ({ span, chain })))
+    .sort((a, b) => order(a.span, b.span));
   const goldAt = (span) => gold.find((mention) => same(mention.span, span));
   const firstWord = (span) => tokens.findIndex(([, end]) => end > span[0]);
   const lastWord = (span) => tokens.findLastIndex(([start]) => start < span[1]);
@@ -45,8 +47,12 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
   const focus = () => marks().find((mark) => mark.has("focus"));
   const markAt = (span) => marks().find((mark) => same(mark.span, span));
   const buttons = (within) => [...desk.querySelectorAll(`${within} button`)];
-  const kindOf = (key) => buttons(".cd-entities").find(({ firstChild }) => firstChild.textContent === key)?.querySelector("em")?.textContent;
-  const kindKey = (kind) => buttons(".cd-panel").find(({ lastChild }) => lastChild.textContent === kind).firstChild.textContent;
+  const kindOf = (key) =>
+    buttons(".cd-entities")
+      .find(({ firstChild }) => firstChild.textContent === key)
+      ?.querySelector("em")?.textContent;
+  const kindKey = (kind) =>
+    buttons(".cd-panel").find(({ lastChild }) => lastChild.textContent === kind).firstChild.textContent;
   const isLabel = ({ key, has }) => key && (!has("alone") || kindOf(key));
   const repeated = (count, back, on) => Array(Math.abs(count)).fill(count < 0 ? back : on);
 
@@ -71,7 +77,12 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
     const segments = [...page.querySelectorAll("[data-start]")];
     const point = (offset, isEnd) => {
       const segment = segments.findLast(({ dataset }) => +dataset.start <= offset - isEnd);
-      return [segment.firstChild, Array.from(segment.textContent).slice(0, offset - segment.dataset.start).join("").length];
+      return [
+        segment.firstChild,
+        Array.from(segment.textContent)
+          .slice(0, offset - segment.dataset.start)
+          .join("").length,
+      ];
     };
     getSelection().setBaseAndExtent(...point(span[0], 0), ...point(span[1], 1));
     page.dispatchEvent(new MouseEvent("mouseup", { bubbles: true }));
@@ -84,7 +95,7 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
   async function stretch(span, purpose) {
     const now = focus().span;
     const [byStart, byEnd] = [firstWord(span) - firstWord(now), lastWord(span) - lastWord(now)];
-    if (!isWholeWords(span) || !isWholeWords(now)) return await press(purpose, "r"), drag(span);
+    if (!isWholeWords(span) || !isWholeWords(now)) return (await press(purpose, "r"), drag(span));
     if (Math.abs(byEnd) > 2 && (await byLetter(purpose, "r", tokens[lastWord(span)]))) return;
     if (byEnd) return press(purpose, byEnd < 0 ? "Shift+ArrowLeft" : "Shift+ArrowRight");
     if (byStart < -2 && (await byLetter(purpose, "r", tokens[firstWord(span)]))) return;
@@ -113,7 +124,9 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
   const sharesAnEdge = (a, b) => a[0] === b[0] || a[1] === b[1];
   const wordsApart = (a, b) => Math.abs(firstWord(a) - firstWord(b)) + Math.min(2, Math.abs(lastWord(a) - lastWord(b)));
   const nearest = (items, span) =>
-    items.filter((item) => sharesAnEdge(item.span, span) && wordsApart(item.span, span) <= 4).sort((a, b) => wordsApart(a.span, span) - wordsApart(b.span, span))[0];
+    items
+      .filter((item) => sharesAnEdge(item.span, span) && wordsApart(item.span, span) <= 4)
+      .sort((a, b) => wordsApart(a.span, span) - wordsApart(b.span, span))[0];
 
   /** Returns whether there was something to mend. By anaphor every mention needs its answer, and later ones are hidden. */
   async function mend() {
@@ -125,16 +138,25 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
     const wrong = gold.find((mention) => !markAt(mention.span) || answerFor(mention).length);
     const isDue = wrong && (!strays[0] || order(wrong.span, strays[0].span) < 0);
     const [stray, mention] = isDue
-      ? [!markAt(wrong.span) && nearest(all.filter(({ span }) => !goldAt(span)), wrong.span), wrong]
+      ? [
+          !markAt(wrong.span) &&
+            nearest(
+              all.filter(({ span }) => !goldAt(span)),
+              wrong.span,
+            ),
+          wrong,
+        ]
       : [strays[0], strays[0] && nearest(missing, strays[0].span)];
     if (!stray && !mention) return false;
     if (stray && mention) {
       await goTo(stray.span);
-      for (let step = 0; step < 20 && !same(focus().span, mention.span); step += 1) await stretch(mention.span, "labelling");
+      for (let step = 0; step < 20 && !same(focus().span, mention.span); step += 1)
+        await stretch(mention.span, "labelling");
       return true;
     }
     // The last answer by anaphor finishes the document, so S first keeps it open if a later mention was not proposed.
-    const unproposed = isStepwise && asked && position === total && missing.findLast(({ span }) => order(span, asked.span) > 0);
+    const unproposed =
+      isStepwise && asked && position === total && missing.findLast(({ span }) => order(span, asked.span) > 0);
     if (unproposed) {
       await select(unproposed.span);
       if (focus().has("selection")) await press("labelling", "Enter");
@@ -150,7 +172,8 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
   }
 
   for (let step = 0; page.isConnected && (await mend()); step += 1) {
-    if (step === MOST_STEPS) throw new Error(`The annotator is stuck at ${focus()?.span}: ${desk.querySelector(".cd-prompt").textContent}`);
+    if (step === MOST_STEPS)
+      throw new Error(`The annotator is stuck at ${focus()?.span}: ${desk.querySelector(".cd-prompt").textContent}`);
   }
   if (page.isConnected) await press("labelling", "f");
   return counts;

@@ -34,7 +34,8 @@ function begin(labelling = new Labelling(), settledUntil = 0) {
     ],
   });
   const draft = () => new Draft(labelling, { suggestion, proposals: [span("works")], settledUntil });
-  const names = ({ number, kind, mentions }) => `${number} ${kind}: ${mentions.map((m) => TEXT.slice(...m.span)).join(", ")}`;
+  const names = ({ number, kind, mentions }) =>
+    `${number} ${kind}: ${mentions.map((m) => TEXT.slice(...m.span)).join(", ")}`;
   return {
     labelling,
     draft,
@@ -75,14 +76,24 @@ test("the odds are those of the entities as they now stand", () => {
     const now = draft();
     return now.odds(now.at(span("it"))).map(({ entity, probability }) => [entity?.number, +probability.toFixed(2)]);
   };
-  assert.deepEqual(odds(), [[1, 0.9], [undefined, 0.1]]);
+  assert.deepEqual(odds(), [
+    [1, 0.9],
+    [undefined, 0.1],
+  ]);
   apply("the case", edits.startEntity);
-  assert.deepEqual(odds(), [[3, 0.7], [1, 0.2], [undefined, 0.1]]);
+  assert.deepEqual(odds(), [
+    [3, 0.7],
+    [1, 0.2],
+    [undefined, 0.1],
+  ]);
 });
 
 test("a person's entity keeps its key, and a suggested one that wanted it takes another", () => {
   const { shown } = begin(Labelling.ofChains([{ mentions: [span("works")], kind: "other" }]));
-  assert.deepEqual(shown().map((line) => line.slice(0, 8)), ["1 other:", "2 attrib", "3 object"]);
+  assert.deepEqual(
+    shown().map((line) => line.slice(0, 8)),
+    ["1 other:", "2 attrib", "3 object"],
+  );
 });
 
 test("an offered span gives way to a mention that crosses it", () => {
@@ -108,22 +119,27 @@ test("after any edits, finishing saves what is shown, and undoing them all leave
       const now = draft();
       const [mention, entity, first] = [pick(now.mentions), pick([...now.entities.values()]), random(words.length - 2)];
       const free = [words[first][0], words[first + random(3)][1]];
-      const edit = pick([
-        edits.accept(now, mention),
-        edits.link(mention, entity),
-        edits.startEntity(now, mention),
-        edits.setKind(now, mention, pick(["person", null]), Boolean(random(2))),
-        edits.doubt(mention),
-        edits.drop(mention),
-        edits.merge(mention, entity),
-        edits.split(now, mention),
-        !now.at(free) && !edits.objection(now, free, mention) && edits.resize(mention, free, true),
-      ].filter(Boolean));
+      const edit = pick(
+        [
+          edits.accept(now, mention),
+          edits.link(mention, entity),
+          edits.startEntity(now, mention),
+          edits.setKind(now, mention, pick(["person", null]), Boolean(random(2))),
+          edits.doubt(mention),
+          edits.drop(mention),
+          edits.merge(mention, entity),
+          edits.split(now, mention),
+          !now.at(free) && !edits.objection(now, free, mention) && edits.resize(mention, free, true),
+        ].filter(Boolean),
+      );
       const before = shown();
       history.push({ before, inverse: labelling.apply(edit) });
       const { mentions, entities } = draft();
       assert.equal(new Set([...entities.values()].map(({ number }) => number)).size, entities.size, `seed ${seed}`);
-      assert.ok(mentions.every((a) => mentions.every((b) => !cross(a.span, b.span))), `seed ${seed}`);
+      assert.ok(
+        mentions.every((a) => mentions.every((b) => !cross(a.span, b.span))),
+        `seed ${seed}`,
+      );
     }
     const last = shown();
     history.push({ before: last, inverse: labelling.apply(edits.acceptRest(draft())) });

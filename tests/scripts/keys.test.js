@@ -41,13 +41,22 @@ test("every target gets letters of its own", () => {
 });
 
 test("keys have the same names on other keyboards and with Caps Lock", () => {
-  const events = [{ key: "Z" }, { key: "Z", shiftKey: true }, { key: "1", shiftKey: true }, { key: "[", ctrlKey: true, altKey: true }];
+  const events = [
+    { key: "Z" },
+    { key: "Z", shiftKey: true },
+    { key: "1", shiftKey: true },
+    { key: "[", ctrlKey: true, altKey: true },
+  ];
   assert.deepEqual(events.map(keyName), ["z", "shift+z", "1", "["]);
 });
 
 test("offsets count code points, and a span stretches by whole words", () => {
   assert.equal(words({ text: "🔋🔋 The lamp died. It was new." }, [18, 20]), "It");
-  const tokens = [[0, 3], [4, 8], [9, 13]];
+  const tokens = [
+    [0, 3],
+    [4, 8],
+    [9, 13],
+  ];
   assert.deepEqual(stretched(tokens, [5, 7], -1, 1), [0, 13]);
   assert.equal(stretched(tokens, [4, 8], 1, 0), null);
   assert.equal(stretched(tokens, [9, 13], 0, 1), null);

@@ -7,7 +7,16 @@ import { Outbox } from "../../webapp/components/static/annotate/outbox.js";
 import { installStorage } from "./samples.js";
 
 const PAIR = { id: 7, mention: [0, 1], anaphor: [2, 3], hint: null };
-const fold = (changes) => ({ mentions: [], entities: {}, dropped: [], answers: {}, note: "", after: null, seen: [], ...changes });
+const fold = (changes) => ({
+  mentions: [],
+  entities: {},
+  dropped: [],
+  answers: {},
+  note: "",
+  after: null,
+  seen: [],
+  ...changes,
+});
 const record = (id) => ({ id, name: `d${id}`, pairs: [PAIR], labelling: fold() });
 
 /** A feed on document 1, and a server that answers only when it is told to. */
@@ -18,7 +27,18 @@ async function begin(context) {
   const view = { modeName: () => "pair", keysLeft: () => 100, show() {}, refresh() {}, showStatus() {} };
   const feed = new Feed(exchange, new Outbox("ann"), view);
   const reply = async ({ gone = [], ...changes } = {}) => {
-    calls.shift().resolve({ refused: {}, notices: [], stale: [], held: [], labellings: {}, task: null, news: { settings: {}, gone }, ...changes });
+    calls
+      .shift()
+      .resolve({
+        refused: {},
+        notices: [],
+        stale: [],
+        held: [],
+        labellings: {},
+        task: null,
+        news: { settings: {}, gone },
+        ...changes,
+      });
     await settled();
   };
   feed.open(null);
@@ -34,7 +54,10 @@ test("two tabs' entries are sent in order, after those of the first release, and
   const tabs = [new Outbox("ann"), new Outbox("ann")];
   for (let n = 0; n < 4; n += 1) tabs[n % 2].add({ id: n });
   new Outbox("ben").add({ id: "other" });
-  assert.deepEqual(tabs[0].batch().operations.map((operation) => operation.id ?? operation), ["old", "[{", 0, 1, 2, 3]);
+  assert.deepEqual(
+    tabs[0].batch().operations.map((operation) => operation.id ?? operation),
+    ["old", "[{", 0, 1, 2, 3],
+  );
 });
 
 test("a full storage loses nothing while the tab is open", () => {
@@ -83,5 +106,8 @@ test("a hint is reported once, before the label that follows it", async (context
   feed.task.seeHints([PAIR]);
   feed.task.seeHints([PAIR]);
   feed.task.answer(PAIR, "no", "");
-  assert.deepEqual(feed.outbox.batch().operations.map(({ type }) => type), ["seen", "answer"]);
+  assert.deepEqual(
+    feed.outbox.batch().operations.map(({ type }) => type),
+    ["seen", "answer"],
+  );
 });

@@ -58,7 +58,10 @@ export class ByMention {
     if (this.task.fold.complete) return { words: "Finished", share: 1 };
     const position = draft.all.findIndex((other) => other === mention) + 1;
     const count = `${passed} of ${passed + open} ${material.suggestion ? "accepted" : "answered"}`;
-    return { words: this.isStepwise && position ? `Mention ${position} of ${draft.all.length}` : count, share: passed / (passed + open || 1) };
+    return {
+      words: this.isStepwise && position ? `Mention ${position} of ${draft.all.length}` : count,
+      share: passed / (passed + open || 1),
+    };
   }
 
   /** @param {string} name */
@@ -82,7 +85,11 @@ export class ByMention {
   /** By anaphor, a document is complete only once every mention has had its answer. */
   finish() {
     const open = this.isStepwise && this.editor.firstOpen();
-    if (open) return this.editor.goTo(open.span, "This mention has no answer yet. By document you can finish without passing each one.");
+    if (open)
+      return this.editor.goTo(
+        open.span,
+        "This mention has no answer yet. By document you can finish without passing each one.",
+      );
     if (!this.task.fold.complete) this.task.edit(this.editor.acceptRest(), true);
     this.desk.leave();
   }

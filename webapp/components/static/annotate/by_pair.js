@@ -28,7 +28,13 @@ export class ByPair {
     this.task = task;
     this.text = new TextView(task.record);
     this.side = el("div", { class: "cd-side" });
-    const main = el("div", { class: "cd-main" }, this.text.element, this.#panel, task.record.pairs.length && this.#note.element);
+    const main = el(
+      "div",
+      { class: "cd-main" },
+      this.text.element,
+      this.#panel,
+      task.record.pairs.length && this.#note.element,
+    );
     this.element = el("div", { class: "cd-workspace" }, main, this.side);
   }
 
@@ -54,7 +60,10 @@ export class ByPair {
   place() {
     const { pairs } = this.task.record;
     const answered = pairs.filter((pair) => this.task.answerTo(pair)).length;
-    return { words: pairs.length ? `Pair ${this.#position + 1} of ${pairs.length}` : "No pairs", share: answered / (pairs.length || 1) };
+    return {
+      words: pairs.length ? `Pair ${this.#position + 1} of ${pairs.length}` : "No pairs",
+      share: answered / (pairs.length || 1),
+    };
   }
 
   /** @param {string} name */
@@ -79,7 +88,11 @@ export class ByPair {
 
   #answers() {
     const pair = this.#pair;
-    return pair ? ANSWERS.map((answer) => command(answer, () => this.#answer(pair, answer), { isOn: this.task.answerTo(pair)?.answer === answer })) : [];
+    return pair
+      ? ANSWERS.map((answer) =>
+          command(answer, () => this.#answer(pair, answer), { isOn: this.task.answerTo(pair)?.answer === answer }),
+        )
+      : [];
   }
 
   /** @param {number} from */
@@ -122,8 +135,19 @@ export class ByPair {
     if (pair) this.#ask(pair);
     else {
       const why = "This document has no proposed pair. It can still be labelled by document.";
-      const actions = [command("mode", () => this.desk.switchTo("document"), { label: "Label it by document", shown: "" }), command("next", () => this.#forward())];
-      fill(this.#panel, el("div", { class: "cd-question" }, why), el("div", { class: "cd-choices" }, actions.map((action) => commandButton(action))));
+      const actions = [
+        command("mode", () => this.desk.switchTo("document"), { label: "Label it by document", shown: "" }),
+        command("next", () => this.#forward()),
+      ];
+      fill(
+        this.#panel,
+        el("div", { class: "cd-question" }, why),
+        el(
+          "div",
+          { class: "cd-choices" },
+          actions.map((action) => commandButton(action)),
+        ),
+      );
     }
     this.desk.showPlace();
     this.text.reveal(".cd-anaphor");
@@ -133,13 +157,24 @@ export class ByPair {
   #ask(pair) {
     const hint = this.desk.showsHelp && pair.hint;
     if (hint) this.task.seeHints([pair]);
-    const side = (/** @type {"mention" | "anaphor"} */ role) => el("mark", { class: `cd-${role}` }, words(this.task.record, pair[role]));
+    const side = (/** @type {"mention" | "anaphor"} */ role) =>
+      el("mark", { class: `cd-${role}` }, words(this.task.record, pair[role]));
     const forward = this.task.answerTo(pair) && commandButton(command("next", () => this.#forward()));
     fill(
       this.#panel,
       el("div", { class: "cd-question" }, "Does ", side("anaphor"), " refer to ", side("mention"), "?"),
-      el("div", { class: "cd-choices" }, this.#answers().map((answer) => commandButton(answer)), forward),
-      hint && el("div", { class: "cd-hint" }, `The model says ${hint.label ? "yes" : "no"} (${Math.round(100 * hint.probability)}% for yes).`),
+      el(
+        "div",
+        { class: "cd-choices" },
+        this.#answers().map((answer) => commandButton(answer)),
+        forward,
+      ),
+      hint &&
+        el(
+          "div",
+          { class: "cd-hint" },
+          `The model says ${hint.label ? "yes" : "no"} (${Math.round(100 * hint.probability)}% for yes).`,
+        ),
     );
   }
 

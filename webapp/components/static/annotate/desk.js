@@ -51,11 +51,22 @@ export class Desk {
   constructor({ project, account, owner, assisted }) {
     this.owner = owner;
     /** @type {Feed} */
-    this.feed = new Feed((request) => post(`/projects/${project}/exchange`, { account, ...request }), new Outbox(owner), this);
+    this.feed = new Feed(
+      (request) => post(`/projects/${project}/exchange`, { account, ...request }),
+      new Outbox(owner),
+      this,
+    );
     const lastAnywhere = assisted ? "document" : localStorage.getItem("corefdesk:mode")?.toLowerCase();
     /** @type {Mode} */
     this.mode = asMode(localStorage.getItem(`corefdesk:mode:${owner}`)) ?? asMode(lastAnywhere) ?? "pair";
-    this.element = el("div", { class: "cd-desk cd-annotate" }, this.#heading.element, this.#body, this.#footer, this.#overlay);
+    this.element = el(
+      "div",
+      { class: "cd-desk cd-annotate" },
+      this.#heading.element,
+      this.#body,
+      this.#footer,
+      this.#overlay,
+    );
     window.addEventListener("beforeunload", (event) => this.feed.outbox.isDurable || event.preventDefault());
   }
 
@@ -102,10 +113,22 @@ export class Desk {
   press(name) {
     if (isModifier(name)) return false;
     if (this.#menu) {
-      perform([...(this.#menu === "flag" ? this.#reasons() : []), ...[KEYS.cancel, KEYS.help].map(({ keys }) => ({ keys, run: () => this.#open(null) }))], name);
+      perform(
+        [
+          ...(this.#menu === "flag" ? this.#reasons() : []),
+          ...[KEYS.cancel, KEYS.help].map(({ keys }) => ({ keys, run: () => this.#open(null) })),
+        ],
+        name,
+      );
       return /^(.|escape|enter)$/.test(name);
     }
-    return this.screen?.press(name) || perform(Object.values(this.commands()).filter((other) => other !== undefined), name);
+    return (
+      this.screen?.press(name) ||
+      perform(
+        Object.values(this.commands()).filter((other) => other !== undefined),
+        name,
+      )
+    );
   }
 
   /** Those that every way of labelling has. */
@@ -143,7 +166,10 @@ export class Desk {
    */
   show(task, fromEnd) {
     if (this.#menu === "flag") this.#open(null);
-    this.screen = task && (this.#screens.get(task) ?? (this.mode === "pair" ? new ByPair(this, task) : new ByMention(this, task, this.mode === "anaphor")));
+    this.screen =
+      task &&
+      (this.#screens.get(task) ??
+        (this.mode === "pair" ? new ByPair(this, task) : new ByMention(this, task, this.mode === "anaphor")));
     this.#note.element.hidden = !task;
     if (task && this.screen) {
       task.wasShown = true;
@@ -151,7 +177,10 @@ export class Desk {
       this.screen.side.append(this.#aside);
       fill(this.#body, this.screen.element);
     } else {
-      fill(this.#body, this.feed.isExhausted ? this.#nothingLeft() : el("div", { class: "cd-notice" }, "Fetching the next document…"));
+      fill(
+        this.#body,
+        this.feed.isExhausted ? this.#nothingLeft() : el("div", { class: "cd-notice" }, "Fetching the next document…"),
+      );
     }
     if (task || this.feed.isExhausted) this.#writeAddress();
     this.#describe();
@@ -179,17 +208,27 @@ export class Desk {
     const { back, skip, flag, help } = this.commands();
     this.#heading.show(task);
     this.showPlace();
-    fill(this.#before, [back, skip, flag, help].map((action) => action && commandButton(action)));
+    fill(
+      this.#before,
+      [back, skip, flag, help].map((action) => action && commandButton(action)),
+    );
     if (!task) return;
     this.#note.show(`${this.owner}:document:${task.id}`, task.fold.note);
-    if (this.#guidelines.dataset.html !== task.record.guidelines) this.#guidelines.innerHTML = this.#guidelines.dataset.html = task.record.guidelines;
+    if (this.#guidelines.dataset.html !== task.record.guidelines)
+      this.#guidelines.innerHTML = this.#guidelines.dataset.html = task.record.guidelines;
   }
 
   #nothingLeft() {
     const count = this.mode === "pair" && this.feed.news?.without_pairs;
-    if (!count) return el("div", { class: "cd-notice" }, "There is nothing left for you to label. New work will appear here.");
+    if (!count)
+      return el("div", { class: "cd-notice" }, "There is nothing left for you to label. New work will appear here.");
     const words = `There is nothing left for you to label by pair. ${count === 1 ? "1 document has" : `${count.toLocaleString("en")} documents have`} no proposed pair. `;
-    return el("div", { class: "cd-notice" }, words, button("Label by document", "", () => this.switchTo("document")));
+    return el(
+      "div",
+      { class: "cd-notice" },
+      words,
+      button("Label by document", "", () => this.switchTo("document")),
+    );
   }
 
   #writeAddress() {
@@ -220,7 +259,12 @@ export class Desk {
   /** @returns {Command[]} */
   #reasons() {
     const reasons = Object.entries(this.feed.news?.settings.flag_reasons ?? {});
-    return reasons.map(([reason, label], n) => ({ label, shown: `${n + 1}`, keys: [`${n + 1}`], run: () => this.#setAside(reason) }));
+    return reasons.map(([reason, label], n) => ({
+      label,
+      shown: `${n + 1}`,
+      keys: [`${n + 1}`],
+      run: () => this.#setAside(reason),
+    }));
   }
 
   /** @param {"keys" | "flag" | null} menu */
@@ -229,12 +273,31 @@ export class Desk {
     this.#overlay.hidden = !menu;
     if (!menu) return fill(this.#overlay);
     const title = menu === "keys" ? `Keys for labelling by ${this.mode}` : "Why do you flag this document?";
-    const all = [...(this.screen?.commands() ?? []), ...Object.values(this.commands()).filter((other) => other !== undefined)];
-    const reasons = el("div", { class: "cd-choices" }, this.#reasons().map((reason) => commandButton(reason)));
+    const all = [
+      ...(this.screen?.commands() ?? []),
+      ...Object.values(this.commands()).filter((other) => other !== undefined),
+    ];
+    const reasons = el(
+      "div",
+      { class: "cd-choices" },
+      this.#reasons().map((reason) => commandButton(reason)),
+    );
     const close = commandButton(command("cancel", () => this.#open(null), { label: "Close" }));
     const top = el("div", { class: "cd-row" }, el("strong", {}, title), el("span", { class: "cd-gap" }), close);
-    const about = el("div", { class: "cd-prompt" }, "The admin sees the flag with your note on the document, and you go on to the next one.");
-    fill(this.#overlay, el("div", { class: "cd-dialog", role: "dialog", "aria-label": title }, top, menu === "keys" ? keyList(all) : [reasons, about]));
+    const about = el(
+      "div",
+      { class: "cd-prompt" },
+      "The admin sees the flag with your note on the document, and you go on to the next one.",
+    );
+    fill(
+      this.#overlay,
+      el(
+        "div",
+        { class: "cd-dialog", role: "dialog", "aria-label": title },
+        top,
+        menu === "keys" ? keyList(all) : [reasons, about],
+      ),
+    );
   }
 }
 

@@ -106,19 +106,30 @@ export class Feed {
     const batch = this.outbox.batch();
     const mayAsk = batch.isAll && this.isActive;
     const want = mayAsk ? this.#wanted(isPoll) : null;
-    const folds = mayAsk ? this.tasks.filter((task) => task.needsFold || (isPoll && task === this.task)).slice(-DOCUMENTS_AHEAD) : [];
+    const folds = mayAsk
+      ? this.tasks.filter((task) => task.needsFold || (isPoll && task === this.task)).slice(-DOCUMENTS_AHEAD)
+      : [];
     if (!batch.keys.length && want === null && !folds.length) return this.#pollLater();
     this.#isBusy = true;
     const generation = this.#generation;
     const revisions = new Map(this.tasks.map((task) => [task, task.revision]));
     const have = this.tasks.map(({ id }) => id);
-    const request = { operations: batch.operations, have, want, labellings: folds.map(({ id }) => id), mode: this.view.modeName() };
+    const request = {
+      operations: batch.operations,
+      have,
+      want,
+      labellings: folds.map(({ id }) => id),
+      mode: this.view.modeName(),
+    };
     const reply = await this.exchange(request).catch((error) => void (this.error = error.message));
     try {
       if (reply) {
         this.outbox.remove(batch.keys);
         this.error = null;
-        this.notices.push(...reply.notices, ...Object.values(reply.refused).map((why) => `A label was refused. ${why}`));
+        this.notices.push(
+          ...reply.notices,
+          ...Object.values(reply.refused).map((why) => `A label was refused. ${why}`),
+        );
         for (const task of folds) task.needsFold &&= task.id in reply.labellings;
         if (generation === this.#generation) this.#receive(reply, want, revisions);
       }
@@ -172,7 +183,8 @@ export class Feed {
     if (want !== null && want === this.#request) {
       this.#request = null;
       if (reply.task) this.tasks.unshift(this.#taskOf(reply.task));
-      else if (want !== "previous") this.notices.push("That document has been deleted, or was not given to you. Here is your next one.");
+      else if (want !== "previous")
+        this.notices.push("That document has been deleted, or was not given to you. Here is your next one.");
       return this.view.show(this.task, want === "previous" && Boolean(reply.task));
     }
     if (reply.task && typeof want === "string") this.tasks.push(this.#taskOf(reply.task));
@@ -208,7 +220,8 @@ export class Feed {
    */
   #dropLost = ({ news: { gone }, held }, revisions) => {
     const { task: current, index } = this;
-    if (current && gone.includes(current.id)) this.notices.push(`“${current.record.name}” was deleted or taken back, so here is your next document.`);
+    if (current && gone.includes(current.id))
+      this.notices.push(`“${current.record.name}” was deleted or taken back, so here is your next document.`);
     const isKept = (/** @type {Task} */ task, /** @type {number} */ position) =>
       !gone.includes(task.id) && (position <= index || task.wasShown || held.includes(task.id) || !revisions.has(task));
     this.index = this.tasks.slice(0, index).filter(isKept).length;

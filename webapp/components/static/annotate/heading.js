@@ -24,30 +24,53 @@ export class Heading {
   /** @param {Desk} desk */
   constructor(desk) {
     this.desk = desk;
-    const top = el("div", { class: "cd-row" }, this.#controls, el("span", { class: "cd-gap" }), this.#progress, this.#status);
+    const top = el(
+      "div",
+      { class: "cd-row" },
+      this.#controls,
+      el("span", { class: "cd-gap" }),
+      this.#progress,
+      this.#status,
+    );
     this.element = el("div", {}, top, this.#notices, this.#facts, this.#meter);
   }
 
   /** @param {Task | undefined} task */
   show(task) {
     const { desk } = this;
-    const tabs = MODE_NAMES.map((mode) => button(MODES[mode], "", () => desk.switchTo(mode), { "aria-pressed": `${mode === desk.mode}` }));
+    const tabs = MODE_NAMES.map((mode) =>
+      button(MODES[mode], "", () => desk.switchTo(mode), { "aria-pressed": `${mode === desk.mode}` }),
+    );
     const { hints } = desk.commands();
     fill(
       this.#controls,
       el("span", {}, el("kbd", {}, KEYS.mode.shown), ` ${KEYS.mode.label}`),
       el("div", { class: "cd-tabs", role: "group", "aria-label": KEYS.mode.label }, tabs),
-      hints && commandButton({ ...hints, label: desk.feed.news?.settings.assisted && desk.mode === "document" ? "Suggestions" : "Hints" }),
+      hints &&
+        commandButton({
+          ...hints,
+          label: desk.feed.news?.settings.assisted && desk.mode === "document" ? "Suggestions" : "Hints",
+        }),
     );
-    const fields = task?.record.fields.map(([name, value]) => el("span", { class: "cd-field", title: value }, el("span", {}, name), ` ${value}`));
-    fill(this.#facts, this.#place, task && this.#tags(task).map((tag) => el("span", { class: "cd-tag" }, tag)), fields ?? []);
+    const fields = task?.record.fields.map(([name, value]) =>
+      el("span", { class: "cd-field", title: value }, el("span", {}, name), ` ${value}`),
+    );
+    fill(
+      this.#facts,
+      this.#place,
+      task && this.#tags(task).map((tag) => el("span", { class: "cd-tag" }, tag)),
+      fields ?? [],
+    );
     this.showStatus();
   }
 
   /** @param {{words: string, share: number} | undefined} place */
   showPlace(place) {
     const record = this.desk.feed.task?.record;
-    fill(this.#place, record && [el("strong", {}, record.name), ...[record.domain, place?.words].map((part) => part && ` · ${part}`)]);
+    fill(
+      this.#place,
+      record && [el("strong", {}, record.name), ...[record.domain, place?.words].map((part) => part && ` · ${part}`)],
+    );
     this.#meter.hidden = !place;
     this.#meter.style.setProperty("--cd-share", `${Math.round(100 * (place?.share ?? 0))}%`);
   }
@@ -57,8 +80,13 @@ export class Heading {
     const waiting = outbox.size;
     const where = outbox.isDurable ? "safe in this browser" : "in this tab only, so keep it open";
     this.#status.dataset.state = error ? "offline" : waiting ? "saving" : "saved";
-    this.#status.textContent = error ? `${error} ${waiting ? `${waiting} unsent, ${where}.` : ""}` : waiting ? "Saving…" : "All saved";
-    if (news) this.#progress.textContent = `${news.progress.done.toLocaleString("en")} finished, ${news.progress.left.toLocaleString("en")} left`;
+    this.#status.textContent = error
+      ? `${error} ${waiting ? `${waiting} unsent, ${where}.` : ""}`
+      : waiting
+        ? "Saving…"
+        : "All saved";
+    if (news)
+      this.#progress.textContent = `${news.progress.done.toLocaleString("en")} finished, ${news.progress.left.toLocaleString("en")} left`;
     if (this.#noticeCount === notices.length) return;
     this.#noticeCount = notices.length;
     const dismiss = () => {
@@ -66,7 +94,16 @@ export class Heading {
       this.showStatus();
     };
     const shown = [...new Set(notices)].slice(-NOTICES_SHOWN).map((notice) => el("div", {}, notice));
-    fill(this.#notices, shown.length && el("div", { class: "cd-notice cd-warning cd-row" }, el("div", { class: "cd-gap" }, shown), button("Dismiss", "", dismiss)));
+    fill(
+      this.#notices,
+      shown.length &&
+        el(
+          "div",
+          { class: "cd-notice cd-warning cd-row" },
+          el("div", { class: "cd-gap" }, shown),
+          button("Dismiss", "", dismiss),
+        ),
+    );
   }
 
   /** @param {Task} task */

@@ -18,7 +18,8 @@ export class NoteBox {
       placeholder,
       "aria-label": label,
       oninput: () => localStorage.setItem(this.#draftKey, this.element.value),
-      onkeydown: (/** @type {KeyboardEvent} */ event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && this.element.blur(),
+      onkeydown: (/** @type {KeyboardEvent} */ event) =>
+        ["Enter", "Escape"].includes(event.key) && !event.isComposing && this.element.blur(),
       onblur: onDone,
     });
   }

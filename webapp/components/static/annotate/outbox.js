@@ -27,7 +27,11 @@ export class Outbox {
 
   /** @param {object} operation */
   add(operation) {
-    const newest = Number(this.#keys().at(-1)?.slice(this.prefix.length, this.prefix.length + 16) ?? 0);
+    const newest = Number(
+      this.#keys()
+        .at(-1)
+        ?.slice(this.prefix.length, this.prefix.length + 16) ?? 0,
+    );
     this.#clock = Math.max(this.#clock + 1, newest + 1, Date.now());
     const key = `${this.prefix}${String(this.#clock).padStart(16, "0")}:${newId()}`;
     const value = JSON.stringify([operation]);

@@ -77,7 +77,11 @@ export class Task {
   adopt(fold) {
     const labelling = new Labelling(fold);
     const said = (/** @type {Fold} */ { answers, complete, note }) =>
-      JSON.stringify([Object.entries(answers).map(([pair, given]) => [pair, given.answer, given.note]), complete, note]);
+      JSON.stringify([
+        Object.entries(answers).map(([pair, given]) => [pair, given.answer, given.note]),
+        complete,
+        note,
+      ]);
     const differs = !labelling.equals(this.labelling) || said(fold) !== said(this.fold);
     this.fold = fold;
     this.needsFold = false;
@@ -95,7 +99,13 @@ export class Task {
     this.fold.answers[pair.id] = { answer, note };
     // Where there are chains, an answer changes them, and they change other answers.
     this.needsFold ||= this.fold.edited;
-    this.#label({ type: "answer", pair: pair.id, answer, note, last: this.record.pairs.every((other) => this.answerTo(other)) });
+    this.#label({
+      type: "answer",
+      pair: pair.id,
+      answer,
+      note,
+      last: this.record.pairs.every((other) => this.answerTo(other)),
+    });
   };
 
   /**

@@ -54,7 +54,8 @@ export class Draft {
    * @param {(mention: Mention) => boolean} passes
    */
   beside(span, direction, passes = ({ status }) => status !== "dropped") {
-    const isBeyond = (/** @type {Mention} */ other) => !span || inTextOrder(other.span, span) >= (direction > 0 ? 1 : 0);
+    const isBeyond = (/** @type {Mention} */ other) =>
+      !span || inTextOrder(other.span, span) >= (direction > 0 ? 1 : 0);
     let position = firstPassing(this.all, isBeyond) - (direction > 0 ? 0 : 1);
     while (this.all[position] && !passes(this.all[position])) position += direction;
     return /** @type {Mention | undefined} */ (this.all[position]);
@@ -77,7 +78,9 @@ export class Draft {
       if (!other || other.status === "dropped") continue;
       /** @type {boolean} */
       const isUnborn = !other.entity && !hasUnborn;
-      const entity = isUnborn ? { id, number: this.freeNumber(), kind: null, mentions: [other], isSaved: false } : other.entity;
+      const entity = isUnborn
+        ? { id, number: this.freeNumber(), kind: null, mentions: [other], isSaved: false }
+        : other.entity;
       hasUnborn ||= isUnborn;
       if (entity) sums.set(entity, (sums.get(entity) ?? 0) + probability);
       sums.set(null, (sums.get(null) ?? 0) - probability);
@@ -88,7 +91,9 @@ export class Draft {
 
   /** @param {Mention} mention */
   isDoubtful(mention) {
-    return mention.status === "unsure" || (isOffered(mention) && Boolean(this.#suggestion?.links.get(mention.id)?.doubtful));
+    return (
+      mention.status === "unsure" || (isOffered(mention) && Boolean(this.#suggestion?.links.get(mention.id)?.doubtful))
+    );
   }
 
   /** The lowest number that no entity has and that no suggested one may want back. */
@@ -110,8 +115,13 @@ export class Draft {
     for (const mention of this.mentions) {
       const chain = this.#suggestion?.mentions.get(mention.id)?.entity;
       if (chain && mention.status === "suggested") {
-        const followed = this.#suggestion?.links.get(mention.id)?.hangsOn.map((id) => this.byId.get(id)?.entity).find(Boolean);
-        mention.entity = followed ?? nearest.get(chain.id) ?? this.entities.get(chain.id) ?? { ...chain, mentions: [], isSaved: false };
+        const followed = this.#suggestion?.links
+          .get(mention.id)
+          ?.hangsOn.map((id) => this.byId.get(id)?.entity)
+          .find(Boolean);
+        mention.entity = followed ??
+          nearest.get(chain.id) ??
+          this.entities.get(chain.id) ?? { ...chain, mentions: [], isSaved: false };
         this.entities.set(mention.entity.id, mention.entity);
       } else {
         mention.entity = this.entities.get(labelling.mentions.get(mention.id)?.entity ?? "") ?? null;
@@ -167,7 +177,8 @@ function gather(labelling, { proposals, suggestion, settledUntil }) {
  * @param {Labelling} labelling
  */
 function withoutCrossing(sorted, labelling) {
-  const rankOf = (/** @type {Mention} */ { id, status }) => (status === "proposed" && labelling.mentions.has(id) ? RANKS.added : RANKS[status]);
+  const rankOf = (/** @type {Mention} */ { id, status }) =>
+    status === "proposed" && labelling.mentions.has(id) ? RANKS.added : RANKS[status];
   const hidden = new Set();
   /** @type {Mention[]} */
   let open = [];

@@ -86,12 +86,20 @@ export class Editor {
   /** @returns {Mention | undefined} What commands apply to. */
   get mention() {
     if (!this.selection) return this.focus ? this.draft.at(this.focus) : undefined;
-    return this.draft.at(this.selection) ?? { id: spanId(this.selection), span: this.selection, status: "proposed", entity: null };
+    return (
+      this.draft.at(this.selection) ?? {
+        id: spanId(this.selection),
+        span: this.selection,
+        status: "proposed",
+        entity: null,
+      }
+    );
   }
 
   /** Whether it waits for an answer. Beside a suggestion, the proposals that the model left out do not. */
   isOpen = (/** @type {Mention} */ { status }) =>
-    !this.material.isComplete && (status === "linked" || status === (this.material.suggestion ? "suggested" : "proposed"));
+    !this.material.isComplete &&
+    (status === "linked" || status === (this.material.suggestion ? "suggested" : "proposed"));
 
   isShown = (/** @type {Mention} */ mention) =>
     !this.material.isStepwise || !isOffered(mention) || !this.focus || inTextOrder(mention.span, this.focus) <= 0;
@@ -164,7 +172,8 @@ export class Editor {
       const entities = new Map([...likely, ...this.entities()].map((entity) => [entity.number, entity]));
       const choose = (/** @type {number} */ number) => this.choose(/** @type {Entity} */ (entities.get(number)));
       const miss = (/** @type {string} */ typed) => (this.objection = `No entity has the key ${typed}.`);
-      isHandled = this.entry.press(name, entities.keys(), choose, miss) || perform(Object.values(this.commands()).flat(), name);
+      isHandled =
+        this.entry.press(name, entities.keys(), choose, miss) || perform(Object.values(this.commands()).flat(), name);
     });
     return isHandled;
   }
@@ -180,7 +189,9 @@ export class Editor {
   choose(entity) {
     const edit = this.pending === "merge" ? edits.merge : edits.link;
     const isUnborn = !this.draft.entities.has(entity.id);
-    this.#answer((mention) => (isUnborn ? edits.linkTo(this.draft, mention, entity.mentions[0]) : edit(mention, entity)));
+    this.#answer((mention) =>
+      isUnborn ? edits.linkTo(this.draft, mention, entity.mentions[0]) : edit(mention, entity),
+    );
   }
 
   /** @returns {Record<"answers" | "kinds" | "tools" | "moves", Command[]>} */
@@ -194,24 +205,46 @@ export class Editor {
         meaning: `Its entity's kind is ${kind}. With Shift it starts a new entity of that kind`,
         run: answer((marked) => edits.setKind(draft, marked, kind, false)),
       },
-      { label: "", shown: "", keys: [`shift+${letter}`], run: answer((marked) => edits.setKind(draft, marked, kind, true)) },
+      {
+        label: "",
+        shown: "",
+        keys: [`shift+${letter}`],
+        run: answer((marked) => edits.setKind(draft, marked, kind, true)),
+      },
     ]);
     return {
       answers: [
-        command("accept", () => (this.selection ? this.#add(this.selection) : this.#answer((shown) => edits.accept(draft, shown)))),
+        command("accept", () =>
+          this.selection ? this.#add(this.selection) : this.#answer((shown) => edits.accept(draft, shown)),
+        ),
         command("entity", () => {}),
-        command("no", answer((first) => edits.startEntity(draft, first)), { label: "New entity" }),
-        command("drop", () => (this.selection ? this.#await(null) : this.#answer(edits.drop)), { isOn: mention?.status === "dropped" }),
+        command(
+          "no",
+          answer((first) => edits.startEntity(draft, first)),
+          { label: "New entity" },
+        ),
+        command("drop", () => (this.selection ? this.#await(null) : this.#answer(edits.drop)), {
+          isOn: mention?.status === "dropped",
+        }),
         command("unsure", answer(edits.doubt), { isOn: mention?.status === "unsure" }),
       ],
-      kinds: [...kinds, command("noKind", answer((marked) => edits.setKind(draft, marked, null, false)))],
+      kinds: [
+        ...kinds,
+        command(
+          "noKind",
+          answer((marked) => edits.setKind(draft, marked, null, false)),
+        ),
+      ],
       tools: [
         command("doubtful", () => this.#jump()),
         command("goTo", () => this.#await("goTo", true)),
         command("select", () => this.#select(), { isOn: Boolean(this.selection) }),
         command("resize", () => mention && this.#await("resize", true), { isOn: this.pending === "resize" }),
         command("merge", () => mention && this.#await("merge", true), { isOn: this.pending === "merge" }),
-        command("split", answer((first) => edits.split(draft, first))),
+        command(
+          "split",
+          answer((first) => edits.split(draft, first)),
+        ),
         command("undo", () => this.#travel(this.#past, this.#future)),
       ],
       moves: [
@@ -253,7 +286,8 @@ export class Editor {
   /** @type {(from: {edit: Edit, focus: Span | null}[], to: {edit: Edit, focus: Span | null}[]) => void} */
   #travel = (from, to) => {
     const step = from.pop();
-    if (!step) return void (this.objection = `There is nothing to ${from === this.#past ? "undo" : "redo"} in this document.`);
+    if (!step)
+      return void (this.objection = `There is nothing to ${from === this.#past ? "undo" : "redo"} in this document.`);
     this.#apply(step.edit, to);
     this.focus = step.focus;
     this.update({});
@@ -309,7 +343,8 @@ export class Editor {
     if (!pending) return;
     const around = this.mention?.span ?? [0, 0];
     const others = this.draft.mentions.map(({ span }) => span).filter((span) => !sameSpan(span, around));
-    if (pending === "goTo") this.letters = new LetterEntry(nearestFirst(this.selection ? this.source.tokens : others, around, LETTERED));
+    if (pending === "goTo")
+      this.letters = new LetterEntry(nearestFirst(this.selection ? this.source.tokens : others, around, LETTERED));
     if (pending !== "resize") return;
     const first = firstPassing(this.source.tokens, ([, end]) => end > around[0]);
     this.letters = new LetterEntry(this.source.tokens.slice(Math.max(0, first - WORDS_BEFORE), first + WORDS_AFTER));
@@ -348,8 +383,12 @@ export class Editor {
     const { mention, material } = this;
     if (this.selection) return this.#selectOnly(span);
     this.#await(null);
-    if (!mention || sameSpan(span, mention.span) || (this.objection = edits.objection(this.draft, span, mention))) return;
-    const wasOffered = material.suggestion?.mentions.has(mention.id) || material.suggestion?.links.has(mention.id) || material.proposals?.some((other) => sameSpan(other, mention.span));
+    if (!mention || sameSpan(span, mention.span) || (this.objection = edits.objection(this.draft, span, mention)))
+      return;
+    const wasOffered =
+      material.suggestion?.mentions.has(mention.id) ||
+      material.suggestion?.links.has(mention.id) ||
+      material.proposals?.some((other) => sameSpan(other, mention.span));
     this.#change(edits.resize(mention, span, Boolean(wasOffered)), span);
   }
 
@@ -380,7 +419,8 @@ export class Editor {
       const { mention } = this;
       if (!other) return;
       const isEarlier = mention && inTextOrder(other.span, mention.span) < 0;
-      const links = event.shiftKey || this.pending === "merge" || (this.material.isStepwise && isEarlier && !this.pending);
+      const links =
+        event.shiftKey || this.pending === "merge" || (this.material.isStepwise && isEarlier && !this.pending);
       this.#isAnswerByClick = Boolean(links) && other !== mention;
       if (!this.#isAnswerByClick) this.#moveTo(other.span);
       else if (other.entity) this.choose(other.entity);

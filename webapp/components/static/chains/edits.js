@@ -9,7 +9,13 @@ import { isOffered, opensEntity } from "./draft.js";
 /** @import { Edit, Placement } from "./labelling.js" */
 
 /** @type {(draft: Draft, kind?: string | null) => Entity} */
-const newEntity = (draft, kind = null) => ({ id: newId(5), number: draft.freeNumber(), kind, mentions: [], isSaved: false });
+const newEntity = (draft, kind = null) => ({
+  id: newId(5),
+  number: draft.freeNumber(),
+  kind,
+  mentions: [],
+  isSaved: false,
+});
 
 /** @type {(placements: Placement[], entity: Entity | null) => Edit} */
 function placing(placements, entity) {
@@ -22,7 +28,11 @@ function placing(placements, entity) {
 const passed = ({ span }) => ({ span, entity: null, state: "passed" });
 
 /** A mention that is moved along with another stays as sure as it was. @type {(mention: Mention) => Placement} */
-const carried = ({ span, status }) => ({ span, entity: null, state: status === "linked" ? null : status === "unsure" ? status : "passed" });
+const carried = ({ span, status }) => ({
+  span,
+  entity: null,
+  state: status === "linked" ? null : status === "unsure" ? status : "passed",
+});
 
 /** @type {(mention: Mention, entity: Entity) => Edit} */
 export const link = (mention, entity) => placing([passed(mention)], entity);
@@ -35,7 +45,8 @@ export const linkTo = (draft, mention, other) =>
 export const accept = (draft, mention) => link(mention, mention.entity ?? newEntity(draft));
 
 /** The mention refers to nothing earlier. @type {(draft: Draft, mention: Mention) => Edit} */
-export const startEntity = (draft, mention) => (opensEntity(mention) ? accept(draft, mention) : link(mention, newEntity(draft)));
+export const startEntity = (draft, mention) =>
+  opensEntity(mention) ? accept(draft, mention) : link(mention, newEntity(draft));
 
 /**
  * Give the mention's entity a kind, or with `isNew` start an entity of that kind.
@@ -69,7 +80,8 @@ export function resize(mention, span, wasOffered) {
  * @type {(mention: Mention, target: Entity) => Edit}
  */
 export function merge(mention, target) {
-  const others = mention.entity?.mentions.filter((other) => other !== mention && (!isOffered(other) || opensEntity(other))) ?? [];
+  const others =
+    mention.entity?.mentions.filter((other) => other !== mention && (!isOffered(other) || opensEntity(other))) ?? [];
   const edit = placing([passed(mention), ...others.map(carried)], target);
   return { ...edit, kinds: { [target.id]: target.kind ?? mention.entity?.kind ?? null } };
 }

@@ -37,7 +37,8 @@ export class Labelling {
       const entity = mentions.length > 1 || kind ? `c${n}` : null;
       while (taken.has(free)) free += 1;
       if (entity) labelling.entities.set(entity, { number: number ?? free++, kind });
-      for (const span of mentions) labelling.mentions.set(spanId(span), { span, entity, state: entity ? "passed" : null });
+      for (const span of mentions)
+        labelling.mentions.set(spanId(span), { span, entity, state: entity ? "passed" : null });
     }
     return labelling;
   }

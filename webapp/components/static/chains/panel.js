@@ -19,9 +19,11 @@ const ALTERNATIVES_SHOWN = 3;
 const LEAST_CHANCE_SHOWN = 0.01;
 const PROMPTS = {
   merge: "Merge its entity into which? Type that one's key, or click it. Esc cancels.",
-  resize: "Type the letter on its last word or on an earlier first word, or select all its words with the mouse. Esc cancels.",
+  resize:
+    "Type the letter on its last word or on an earlier first word, or select all its words with the mouse. Esc cancels.",
   goTo: "Type the letter on the place to go to. Esc cancels.",
-  select: "← → or G move the selection, and Shift+← →, [ ] or R resize it. Enter or any answer adds the mention. Esc cancels.",
+  select:
+    "← → or G move the selection, and Shift+← →, [ ] or R resize it. Enter or any answer adds the mention. Esc cancels.",
 };
 
 export class Panel {
@@ -35,7 +37,12 @@ export class Panel {
     this.text.element.classList.add("cd-editable");
     /** A page may add to the column beside the text. */
     this.side = el("div", { class: "cd-side" }, this.#entities);
-    this.element = el("div", { class: "cd-workspace" }, el("div", { class: "cd-main" }, this.text.element, this.#question), this.side);
+    this.element = el(
+      "div",
+      { class: "cd-workspace" },
+      el("div", { class: "cd-main" }, this.text.element, this.#question),
+      this.side,
+    );
   }
 
   draw() {
@@ -53,11 +60,26 @@ export class Panel {
     this.text.draw(this.#marks(doubts));
     fill(
       this.#question,
-      el("div", { class: "cd-question" }, mention ? this.#ask(mention) : "No mention was found here. Select words to add one, or finish."),
+      el(
+        "div",
+        { class: "cd-question" },
+        mention ? this.#ask(mention) : "No mention was found here. Select words to add one, or finish.",
+      ),
       mention && el("div", { class: "cd-choices" }, this.#choices(mention, accept, startEntity)),
-      mention && el("div", { class: "cd-row cd-marking" }, marks.map((mark) => this.#button(mark)), el("span", { class: "cd-gap" }), others.map((other) => this.#button(other))),
+      mention &&
+        el(
+          "div",
+          { class: "cd-row cd-marking" },
+          marks.map((mark) => this.#button(mark)),
+          el("span", { class: "cd-gap" }),
+          others.map((other) => this.#button(other)),
+        ),
       hint && el("div", { class: "cd-hint" }, hint),
-      el("div", { class: "cd-row cd-tools" }, toolsShown.map((tool) => this.#button(tool))),
+      el(
+        "div",
+        { class: "cd-row cd-tools" },
+        toolsShown.map((tool) => this.#button(tool)),
+      ),
       el("div", { class: `cd-prompt ${editor.objection ? "cd-objection" : ""}`, role: "status" }, this.#prompt()),
     );
     this.#listEntities();
@@ -67,7 +89,9 @@ export class Panel {
   /** @param {Set<Mention>} doubts */
   #marks(doubts) {
     const { draft, mention: focused, selection, letters, isShown, pending } = this.editor;
-    const shown = draft.all.filter((mention) => mention === focused || (mention.status !== "dropped" && (pending === "goTo" || isShown(mention))));
+    const shown = draft.all.filter(
+      (mention) => mention === focused || (mention.status !== "dropped" && (pending === "goTo" || isShown(mention))),
+    );
     /** @type {Map<string, Mark>} */
     const marks = new Map();
     for (const mention of shown) {
@@ -80,7 +104,11 @@ export class Panel {
         doubts.has(mention) && "cd-doubtful",
         mention === focused && "cd-focus",
       ];
-      marks.set(id, { span, classes: classes.filter(Boolean).join(" "), badge: entity ? entityKey(entity.number) : "" });
+      marks.set(id, {
+        span,
+        classes: classes.filter(Boolean).join(" "),
+        badge: entity ? entityKey(entity.number) : "",
+      });
     }
     if (selection) marks.set(spanId(selection), { span: selection, classes: "cd-focus cd-selection" });
     for (const { letters: letter, target: span } of letters?.remaining() ?? []) {
@@ -111,15 +139,25 @@ export class Panel {
     };
     const choices = [];
     if (entity) {
-      const label = [status === "passed" ? "Keep: " : "Accept: ", shown ? this.#names(shown, 1) : `a new ${entity.kind ?? "entity"}`, chance(shown)];
+      const label = [
+        status === "passed" ? "Keep: " : "Accept: ",
+        shown ? this.#names(shown, 1) : `a new ${entity.kind ?? "entity"}`,
+        chance(shown),
+      ];
       const attributes = { class: `cd-button cd-shown ${colour(entity.number)}` };
       choices.push(button(label, accept.shown, () => this.editor.act(accept.run), attributes));
     }
-    const likely = odds.filter((other) => other.entity && other.entity !== shown && other.probability >= LEAST_CHANCE_SHOWN);
+    const likely = odds.filter(
+      (other) => other.entity && other.entity !== shown && other.probability >= LEAST_CHANCE_SHOWN,
+    );
     for (const other of likely.slice(0, ALTERNATIVES_SHOWN)) {
-      if (other.entity) choices.push(this.#entityButton(other.entity, [this.#names(other.entity, 1), chance(other.entity)]));
+      if (other.entity)
+        choices.push(this.#entityButton(other.entity, [this.#names(other.entity, 1), chance(other.entity)]));
     }
-    if (!entity || shown) choices.push(button([startEntity.label, chance(null)], startEntity.shown, () => this.editor.act(startEntity.run)));
+    if (!entity || shown)
+      choices.push(
+        button([startEntity.label, chance(null)], startEntity.shown, () => this.editor.act(startEntity.run)),
+      );
     return choices;
   }
 
@@ -128,7 +166,8 @@ export class Panel {
     if (objection) return objection;
     if (entry.typed) return `${entry.typed}… Type the rest of the entity's key.`;
     if (pending || selection) return PROMPTS[pending ?? "select"];
-    if (!this.editor.entities().length) return "Answer with N or a kind, and the entity gets a key. Select words to add a mention.";
+    if (!this.editor.entities().length)
+      return "Answer with N or a kind, and the entity gets a key. Select words to add a mention.";
     return `Type an entity's key, or ${material.isStepwise ? "click" : "Shift+click"} one of its mentions. Select words to add a mention.`;
   }
 
@@ -143,28 +182,47 @@ export class Panel {
         if (other?.entity && choosable.has(other.entity)) near.add(other.entity);
       }
     }
-    const rows = [...near].sort((a, b) => a.number - b.number).map((/** @type {Entity} */ entity) => {
-      const count = entity.mentions.filter(this.editor.isShown).length;
-      const label = [this.#names(entity, NAMES_SHOWN), entity.kind && el("em", {}, entity.kind), count > 1 && el("small", {}, `×${count}`)];
-      return this.#entityButton(entity, label, entity === mention?.entity);
-    });
+    const rows = [...near]
+      .sort((a, b) => a.number - b.number)
+      .map((/** @type {Entity} */ entity) => {
+        const count = entity.mentions.filter(this.editor.isShown).length;
+        const label = [
+          this.#names(entity, NAMES_SHOWN),
+          entity.kind && el("em", {}, entity.kind),
+          count > 1 && el("small", {}, `×${count}`),
+        ];
+        return this.#entityButton(entity, label, entity === mention?.entity);
+      });
     const hidden = choosable.size - near.size;
     const scrolled = this.#entities.scrollTop;
-    fill(this.#entities, el("div", { class: "cd-caption" }, rows.length ? "Entities" : "No entities yet"), rows, hidden > 0 && el("div", { class: "cd-caption" }, `and ${hidden} further away`));
+    fill(
+      this.#entities,
+      el("div", { class: "cd-caption" }, rows.length ? "Entities" : "No entities yet"),
+      rows,
+      hidden > 0 && el("div", { class: "cd-caption" }, `and ${hidden} further away`),
+    );
     if (scrolled) this.#entities.scrollTop = scrolled;
   }
 
   /** Very short mentions come last, as most are pronouns. @type {(entity: Entity, limit: number) => HTMLElement} */
   #names = (entity, limit) => {
-    const all = entity.mentions.slice(0, ENTITIES_SHOWN).filter(this.editor.isShown).map(({ span }) => words(this.editor.source, span));
-    const distinct = all.filter((name, n) => all.findIndex((other) => other.toLowerCase() === name.toLowerCase()) === n);
+    const all = entity.mentions
+      .slice(0, ENTITIES_SHOWN)
+      .filter(this.editor.isShown)
+      .map(({ span }) => words(this.editor.source, span));
+    const distinct = all.filter(
+      (name, n) => all.findIndex((other) => other.toLowerCase() === name.toLowerCase()) === n,
+    );
     const fullFirst = distinct.sort((a, b) => Number(b.length > 4) - Number(a.length > 4));
     return el("span", { class: "cd-names" }, fullFirst.slice(0, limit).join(" · "));
   };
 
   /** @type {(entity: Entity, label: import("../dom.js").Child[], isOn?: boolean) => HTMLElement} */
   #entityButton = (entity, label, isOn = false) => {
-    const attributes = { class: `cd-button ${colour(entity.number)} ${entity.isSaved ? "" : "cd-suggested"}`, "aria-pressed": `${isOn}` };
+    const attributes = {
+      class: `cd-button ${colour(entity.number)} ${entity.isSaved ? "" : "cd-suggested"}`,
+      "aria-pressed": `${isOn}`,
+    };
     return button(label, entityKey(entity.number), () => this.editor.act(() => this.editor.choose(entity)), attributes);
   };
 

@@ -27,7 +27,9 @@ export const colour = (/** @type {number} */ entity) => `cd-colour-${entity % 8}
 export function letterCodes(targets) {
   const size = EASIEST_FIRST.length;
   const singles = size - Math.min(size, Math.max(0, Math.ceil((targets.length - size) / (size - 1))));
-  const doubles = [...EASIEST_FIRST.slice(singles)].flatMap((first) => Array.from(EASIEST_FIRST, (second) => first + second));
+  const doubles = [...EASIEST_FIRST.slice(singles)].flatMap((first) =>
+    Array.from(EASIEST_FIRST, (second) => first + second),
+  );
   const codes = [...EASIEST_FIRST.slice(0, singles), ...doubles].slice(0, targets.length);
   return new Map(codes.map((code, n) => [code, targets[n]]));
 }

@@ -46,7 +46,10 @@ export function listen(handle) {
 export function keyName({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   if (altKey && !metaKey && ["[", "]"].includes(key)) return key;
   const isShifted = shiftKey && /^([a-z]|Arrow.*)$/i.test(key);
-  return [(ctrlKey || metaKey) && "ctrl", altKey && "alt", isShifted && "shift", key].filter(Boolean).join("+").toLowerCase();
+  return [(ctrlKey || metaKey) && "ctrl", altKey && "alt", isShifted && "shift", key]
+    .filter(Boolean)
+    .join("+")
+    .toLowerCase();
 }
 
 /** Whether the key is only held for another's sake. @type {(name: string) => boolean} */

@@ -15,12 +15,24 @@ export const KEYS = {
   unsure: key("U", "Unsure", "Unsure; an adjudicator will look"),
   drop: key("X", "Not a mention", "Not a mention, or not referring. Delete does the same", ["x", "delete"]),
   noKind: key("-", "No kind", "Take its entity's kind away"),
-  doubtful: key("D", "Next doubtful", "Jump to the next doubtful mention. Answers then keep jumping, until you move by hand"),
+  doubtful: key(
+    "D",
+    "Next doubtful",
+    "Jump to the next doubtful mention. Answers then keep jumping, until you move by hand",
+  ),
   next: key("→", "Next", "Go to the next one, or move the selected words", ["arrowright"]),
   previous: key("←", "Previous", "Go to the one before, or move the selected words", ["arrowleft"]),
   goTo: key("G", "Go to", "Go to any mention, or while selecting to any word, by the letter shown on it"),
-  select: key("S", "Add a mention", "Select words for a new mention; any answer then adds it. Selecting with the mouse adds it at once"),
-  resize: key("R", "Resize", "Resize it: type the letter on its last word or on an earlier first word, or select with the mouse"),
+  select: key(
+    "S",
+    "Add a mention",
+    "Select words for a new mention; any answer then adds it. Selecting with the mouse adds it at once",
+  ),
+  resize: key(
+    "R",
+    "Resize",
+    "Resize it: type the letter on its last word or on an earlier first word, or select with the mouse",
+  ),
   endLater: key("Shift+→", "Longer", "Move its end one word on", ["shift+arrowright"]),
   endEarlier: key("Shift+←", "Shorter", "Move its end one word back", ["shift+arrowleft"]),
   startEarlier: key("[", "Start earlier", "Move its start one word back", ["[", "shift+arrowup"]),
@@ -66,6 +78,8 @@ export function kindKeys(kinds) {
 
 /** @param {Omit<Command, "run">[]} commands */
 export function keyList(commands) {
-  const rows = commands.filter(({ shown }) => shown).flatMap(({ shown, label, meaning }) => [el("dt", {}, el("kbd", {}, shown)), el("dd", {}, meaning ?? label)]);
+  const rows = commands
+    .filter(({ shown }) => shown)
+    .flatMap(({ shown, label, meaning }) => [el("dt", {}, el("kbd", {}, shown)), el("dd", {}, meaning ?? label)]);
   return el("dl", { class: "cd-keys" }, rows);
 }

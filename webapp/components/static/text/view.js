@@ -24,7 +24,12 @@ export class TextView {
       const blocks = blocksOf(source, start, end);
       this.#blocks.push(...blocks);
       const speaker = turn && el("div", { class: "cd-speaker" }, turn.speaker);
-      return el("div", { class: turn && "cd-turn" }, speaker, blocks.map(({ element }) => element));
+      return el(
+        "div",
+        { class: turn && "cd-turn" },
+        speaker,
+        blocks.map(({ element }) => element),
+      );
     });
     /** It scrolls. Each mark in it has its span in `data-span`. */
     this.element = el("div", { class: "cd-page" }, el("div", { class: "cd-text" }, parts));
@@ -44,7 +49,8 @@ export class TextView {
       while (next < sorted.length && sorted[next].span[0] < block.end) inside.push(sorted[next++]);
       inside = inside.filter(({ span }) => span[1] > block.start);
       const before = block.marks;
-      const keepsSpans = before?.length === inside.length && inside.every(({ span }, n) => sameSpan(span, before[n].span));
+      const keepsSpans =
+        before?.length === inside.length && inside.every(({ span }, n) => sameSpan(span, before[n].span));
       if (!keepsSpans) build(this.source, block, inside);
       for (const [n, mark] of inside.entries()) {
         if (!keepsSpans || !looksAlike(mark, before[n])) dress(block, block.pieces[n], mark);
@@ -148,7 +154,9 @@ function build(source, block, marks) {
       open.push({ n, element });
       block.pieces[n].push(element);
     }
-    (open.at(-1)?.element ?? block.element).append(el("span", { "data-start": from }, words(source, [from, cuts[index + 1]])));
+    (open.at(-1)?.element ?? block.element).append(
+      el("span", { "data-start": from }, words(source, [from, cuts[index + 1]])),
+    );
   }
 }
 
