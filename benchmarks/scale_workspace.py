@@ -40,6 +40,7 @@ _PRODUCTS = 100
 _COPIED = {
     "document": {"id": "document"},
     "parse": {},
+    "search_text": {},
     "summary": {},
     "assignment": {},
     "run_document": {},
@@ -121,7 +122,8 @@ def _copy_rows(connection: Connection, copies: int) -> None:
         renamed |= {"record": "json_set(record, '$.id', name || '/' || n)"} if name == "document" else {}
         values = ((shifted | renamed).get(column, f'"{column}"') for column in table.columns.keys())  # noqa: SIM118
         run(f"CREATE TEMP TABLE unit AS SELECT * FROM {name}")
-        run(f"INSERT INTO {name} SELECT {', '.join(values)} FROM copy CROSS JOIN unit")
+        columns = ", ".join(f'"{column.name}"' for column in table.columns)
+        run(f"INSERT INTO {name} ({columns}) SELECT {', '.join(values)} FROM copy CROSS JOIN unit")
         run("DROP TABLE unit")
     run(f"UPDATE tally SET value = value * {copies}")
     # As in a real campaign, what has been begun comes first: the busiest annotator has 40% of the queue behind them.

@@ -19,6 +19,7 @@ from core.text.words import fold, word_set
 # The corpora label the verb of "it works well". For an analyst the opinion is on what works.
 _WORKING = word_set("function perform run work")
 _RELATIVES = word_set("boyfriend brother dad daughter father friend girlfriend husband kid mom mother sister son wife")
+_ACTIONS = word_set("buy charge get have install open order purchase put receive take test try use")
 # By polarity. The head's neutral opinions are mostly plain facts.
 _LEAST_CONFIDENCE = {1: 0.35, -1: 0.35, 0: 0.85}
 _RULES_CONFIDENCE = 0.6
@@ -44,7 +45,7 @@ def with_rules(parse: Parse, triplets: Iterable[Triplet]) -> list[Cue]:
 
 
 def _cue(parse: Parse, triplet: Triplet) -> Cue | None:
-    """None for what judges no product: a question, a condition, a hope, or a remark on the writer's family."""
+    """None for what judges no product: a question, a condition, a hope, the writer's doings or family."""
     last = triplet.target[-1]
     word = min(triplet.opinion, key=lambda index: (not prior_polarity(parse, index), -index))
     denials = [index for index in negators(parse, word) if index not in triplet.target]
@@ -54,7 +55,7 @@ def _cue(parse: Parse, triplet: Triplet) -> Cue | None:
     target = subject(parse, last) if is_working else last
     if is_person(parse, target) or lemma(parse, last) in _RELATIVES or is_supposed(parse, word):
         return None
-    if polarity > 0 and not is_claimed(parse, word):
+    if (polarity > 0 and not is_claimed(parse, word)) or (len(words) == 1 and _is_plain_action(parse, word)):
         return None
     return Cue(
         tuple(sorted(words | {last} if is_working else words)),
@@ -66,6 +67,12 @@ def _cue(parse: Parse, triplet: Triplet) -> Cue | None:
         term=None if is_working else triplet.target,
         confidence=triplet.confidence,
     )
+
+
+def _is_plain_action(parse: Parse, word: int) -> bool:
+    """ASTE labels "I tried the handle" as a neutral opinion, and the head sometimes takes it for blame."""
+    is_action = parse.tokens[word].pos == "VERB" and lemma(parse, word) in _ACTIONS
+    return is_action and is_person(parse, subject(parse, word))
 
 
 def _polarity(parse: Parse, word: int, denials: list[int], learnt: int) -> int:
