@@ -21,6 +21,7 @@ from core.errors import InputError
 # How often a job is tried before someone must ask for more.
 ATTEMPTS = 3
 _FULL_DISK_BYTES = 2**20
+_ROUTINE = ("suggest", "adapt")
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,11 @@ def recent_jobs(member: Member, kinds: Collection[str]) -> list[Job]:
         return _described(member, session, [*last, *active])
 
 
-def latest_jobs(member: Member, count: int) -> list[Job]:
-    """Of every kind, newest first."""
+def latest_jobs(member: Member, count: int, routine: bool = True) -> list[Job]:
+    """Newest first. Without `routine`, the jobs that labelling starts by itself are left out unless they failed."""
     ours = select(JobRow).where(JobRow.project_id == member.project_id).order_by(col(JobRow.id).desc())
+    if not routine:
+        ours = ours.where(col(JobRow.kind).not_in(_ROUTINE) | (col(JobRow.state) == "failed"))
     with member.reading("adjudicator") as session:
         return _described(member, session, session.exec(ours.limit(count)).all())
 
@@ -136,7 +139,7 @@ def _send(workspace: Workspace, job: JobRow) -> None:
 
 def _described(member: Member, session: Session, jobs: Sequence[JobRow]) -> list[Job]:
     """A job whose worker has gone silent is shown as waiting, even while no other worker is there to take it over."""
-    workers, found = read_workers(session) if any(job.state in ACTIVE for job in jobs) else [], []
+    workers, described = read_workers(session) if any(job.state in ACTIVE for job in jobs) else [], []
     for job in jobs:
         state, message = job.state, job.message
         if state == "running" and is_silent(job.updated):
@@ -144,8 +147,8 @@ def _described(member: Member, session: Session, jobs: Sequence[JobRow]) -> list
         if state == "queued":
             message = f"{message} {why_waiting(member.workspace, workers, job)}".strip()
         facts = job.fraction, job.curve, job.cancel_requested, job.can_resume
-        found.append(Job(job.id, job.kind, job.title, state, message, *facts))
-    return found
+        described.append(Job(job.id, job.kind, job.title, state, message, *facts))
+    return described
 
 
 def _why_silent(workspace: Workspace) -> str:

@@ -134,7 +134,7 @@ def predict(member: _Member, body: Texts) -> Job:
 @router.get("/projects/{project_id}/jobs")
 def list_jobs(member: _Member) -> list[Job]:
     """The newest hundred, without their results."""
-    return [Job.model_validate(job, from_attributes=True) for job in requests.latest_jobs(member, 100)]
+    return [Job.model_validate(job, from_attributes=True) for job in requests.latest_jobs(member, 100, routine=False)]
 
 
 @router.get("/projects/{project_id}/jobs/{job_id}")
