@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 
-from core.documents import Document
 from core.errors import InputError
 from core.formats.io.values import is_split
 
@@ -81,11 +79,6 @@ def header_index(rows: Sequence[Sequence[str]], known: frozenset[str]) -> int:
 
 def is_pair_table(roles: Mapping[str, str | None]) -> bool:
     return all(roles.get(side) or roles.get(f"{side}_start") for side in ("mention", "anaphor"))
-
-
-def has_table_roles(columns: Iterable[str]) -> bool:
-    """Whether any column is not a field of a native record."""
-    return not set(columns) <= {field.name for field in fields(Document)}
 
 
 def guess_roles(columns: Sequence[str], sample: Sequence[Mapping[str, str]], chosen: Mapping[str, str | None]) -> Roles:

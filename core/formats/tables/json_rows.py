@@ -69,6 +69,8 @@ def _unwrapped(record: _Record, chosen: str | None, depth: int) -> list[_Record]
 def _list_rows(value: Any, chosen: str | None, depth: int) -> list[_Record]:
     """The rows of [{…}, …], or those that its items wrap in turn."""
     items = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    if items and all(type(items[0].get(edge)) is int for edge in ("start", "end")):  # Tokens or spans of a text.
+        return []
     rows = [row for item in items for row in _unwrapped(item, chosen, depth - 1) or [item]]
     return rows if any(_has_text(row, chosen) for row in rows[:_SAMPLE_ROWS]) else []
 

@@ -88,6 +88,9 @@ def linked_version(
         else:
             source.warn("Relations that do not join two spans of the text, not read", line)
     source.warn("Spans that hold no word, not read", line, len(marks) - len(spans))
+    unchecked = [span for key, span in spans.items() if marks[key].words is None]
+    cutting = sum(any(_is_inside_word(document.text, offset) for offset in span) for span in unchecked)
+    source.warn("Spans that start or end inside a word; the text may have changed since labelling", line, cutting)
     labels: dict[Span, str] = {}
     numbered: dict[str, Span] = {}
     for key, span in spans.items():
@@ -150,8 +153,12 @@ def _fit(text: str, start: int, end: int, mark: Mark) -> int:
         return 0
     if mark.words is not None:
         return _same_words(text[start:end], mark.words) + (text[start:end] == mark.words)
-    inside_words = (0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
+    inside_words = (_is_inside_word(text, offset) for offset in (start, end))
     return 4 - sum(inside_words) - (text[start:end] != text[start:end].strip())
+
+
+def _is_inside_word(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalnum()
 
 
 def _same_words(words: str, quoted: str) -> bool:

@@ -103,6 +103,11 @@ def test_brat_refuses_half_a_document_and_a_changed_text(save):
         list(read_documents(path))
 
 
+def test_spans_that_no_longer_fit_an_unquoted_text_are_reported(read, report):
+    read("a.jsonl", [doccano() | {"text": f"<b>{TEXT}</b>"}])
+    assert "inside a word" in " ".join(report.warnings)
+
+
 def two_annotators(tool):
     if tool == "label-studio":
         task = label_studio(completed_by={"id": 1, "email": "ann"})

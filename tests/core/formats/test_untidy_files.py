@@ -76,6 +76,7 @@ ROWS = [{"review_id": "r1", "body": "Good"}, {"review_id": "r2", "body": "Bad"}]
         {"sizes": [{"n": n} for n in range(5)], "items": ROWS},
         {"hits": {"hits": [{"_source": {"review": row}} for row in ROWS]}},
         [{"product": "lamp", "reviews": ROWS[:1]}, {"product": "fan", "reviews": ROWS[1:]}],
+        [{"id": "r1", "text": "Good"}, {"id": "r0", "text": None}, {"id": "r2", "text": "Bad"}],
         {"r1": {"text": "Good"}, "r2": {"text": "Bad"}},
         [{"review_id": "r1", "text": "Good"}, {"review_id": "r0", "text": None}, {"review_id": "r2", "text": "Bad"}],
     ],
