@@ -53,8 +53,8 @@ def move_database(source: Workspace, url: str) -> None:
         with source.writing() as session:  # Nothing can be written meanwhile, and so be left behind.
 
             def copy(connection: Connection, table: Table) -> None:
-                found = chain.from_iterable(rows.read_batches(session.connection(), table))
-                rows.write_rows(connection, table, table.columns.keys(), found)
+                stored = chain.from_iterable(rows.read_batches(session.connection(), table))
+                rows.write_rows(connection, table, table.columns.keys(), stored)
                 rows.set_last_id(connection, table, rows.last_id(session.connection(), table))
 
             _replace_tables(target, schema.latest_revision(), copy)

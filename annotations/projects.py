@@ -53,10 +53,10 @@ def create_project(person: Person, name: str) -> Member:
 def open_project(person: Person, name: str | None, create: bool = False) -> Member:
     """The project of that name or, without a name, the only one."""
     projects = list_projects(person)
-    found = [project for project in projects if name is None or project.name == name.strip()]
-    if len(found) == 1:
-        return Member(person, found[0].id)
-    if create and not found:
+    matching = [project for project in projects if name is None or project.name == name.strip()]
+    if len(matching) == 1:
+        return Member(person, matching[0].id)
+    if create and not matching:
         return create_project(person, name or "My project")
     names = ", ".join(repr(project.name) for project in projects)
     problem = f"There is no project named {name!r}." if name else "Name a project with --project."

@@ -54,8 +54,8 @@ def kinds_and_singletons(scored: _Scored) -> str:
         for chain in (*resolved.chains, *resolved.singletons):
             counts.update("right" if kind_of[s] == chain.kind else "wrong" for s in chain.mentions if kind_of.get(s))
         lone = {chain.mentions for chain in document.chains or () if len(chain.mentions) == 1}
-        found = {chain.mentions for chain in resolved.singletons}
-        counts.update(gold=len(lone), predicted=len(found), both=len(lone & found))
+        guessed = {chain.mentions for chain in resolved.singletons}
+        counts.update(gold=len(lone), predicted=len(guessed), both=len(lone & guessed))
     judged = counts["right"] + counts["wrong"]
     said = f"kind right for {counts['right'] / judged:.1%} of {judged:,} mentions found" if judged else "no kinds"
     if counts["gold"] > len(scored):

@@ -32,7 +32,7 @@ def _curve(pool: Parsed, held_out: Parsed, config: PairConfig, by_uncertainty: b
             scores.append(train(documents, parses, config, Path(folder), Knowledge())["test"]["f1"])
             if by_uncertainty and budget != _BUDGETS[-1]:
                 predicted = load_resolver(Path(folder)).predict_many((d, parse, d.pairs) for d, parse in waiting)
-                doubts = [uncertainty([prediction.probability for prediction in own]) for own in predicted]
+                doubts = [uncertainty([prediction.probability for prediction in answers]) for answers in predicted]
                 waiting = [waiting[n] for n in sorted(range(len(waiting)), key=doubts.__getitem__, reverse=True)]
     return scores
 

@@ -49,7 +49,7 @@ def main() -> None:
             scored += zip((prediction.probability for prediction in given), gold, strict=True)
     print(f"{'F1(+)':<26}", *(f"{domain:>10}" for domain in REVIEWS), "  mean (95% interval)")
     for name, by_domain in counts.items():
-        scores = (100 * (sum(own, PairCounts()).f1 or 0) for own in by_domain.values())
+        scores = (100 * (sum(domain_counts, PairCounts()).f1 or 0) for domain_counts in by_domain.values())
         mean, low, high = (100 * (value or 0) for value in intervals(by_domain)["f1"])
         print(f"{name:<26}", *(f"{score:>10.1f}" for score in scores), f"  {mean:.1f} ({low:.1f} to {high:.1f})")
     print(f"Expected calibration error on {len(scored):,} pairs: {calibration_error(*np.array(scored).T):.3f}")

@@ -152,7 +152,9 @@ def column_values(member: Member, column: str) -> dict[str, int]:
 
 def _conditions(session: Session, member: Member, filters: Filters) -> list[ColumnElement[bool]]:
     equal = ((DocumentRow.corpus_id, filters.corpus), (DocumentRow.domain, filters.domain))
-    conditions = [col(own) == value for own, value in (*equal, (DocumentRow.split, filters.split)) if value is not None]
+    conditions = [
+        col(field) == value for field, value in (*equal, (DocumentRow.split, filters.split)) if value is not None
+    ]
     among: list[Any] = []
     if filters.state in ("queued", "not-queued"):
         conditions.append(col(DocumentRow.is_open) == (filters.state == "queued"))

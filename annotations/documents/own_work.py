@@ -76,8 +76,8 @@ def own_document(member: Member, name: str) -> OwnLabels | None:
 
 
 def _theirs(member: Member, query: Any) -> Any:
-    own = query.select_from(AssignmentRow).join(DocumentRow).where(AssignmentRow.account_id == member.person.id)
-    return own.where(in_project(member.project_id), or_(_SKIPPED, IS_THEIRS))
+    assigned = query.select_from(AssignmentRow).join(DocumentRow).where(AssignmentRow.account_id == member.person.id)
+    return assigned.where(in_project(member.project_id), or_(_SKIPPED, IS_THEIRS))
 
 
 def _progress(held: AssignmentRow) -> str:

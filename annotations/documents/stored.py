@@ -72,20 +72,20 @@ def document_ids(session: Session, project_id: int, *conditions: ColumnElement[b
 def ids_in_project(session: Session, project_id: int, ids: Iterable[int]) -> list[int]:
     """Those of them that are the project's, in import order."""
     owners = select(DocumentRow.id, DocumentRow.project_id)
-    found = (session.exec(owners.where(col(DocumentRow.id).in_(batch))) for batch in batches(list(ids)))
-    return sorted({key for rows in found for key, owner in rows if owner == project_id})
+    owned = (session.exec(owners.where(col(DocumentRow.id).in_(batch))) for batch in batches(list(ids)))
+    return sorted({key for rows in owned for key, owner in rows if owner == project_id})
 
 
 def named_ids(session: Session, project_id: int, names: Iterable[str]) -> dict[str, int]:
     """Raises InputError for a name that the project does not have."""
     wanted = list(dict.fromkeys(map(storable, names)))
     ours = select(DocumentRow.name, DocumentRow.id).where(DocumentRow.project_id == project_id)
-    found: dict[str, int] = {}
+    ids_by_name: dict[str, int] = {}
     for batch in batches(wanted):
-        found.update(session.exec(ours.where(col(DocumentRow.name).in_(batch))).all())
-    if missing := [name for name in wanted if name not in found]:
+        ids_by_name.update(session.exec(ours.where(col(DocumentRow.name).in_(batch))).all())
+    if missing := [name for name in wanted if name not in ids_by_name]:
         raise InputError(f"This project has no document {missing[0]!r}. Give ids as they were imported.")
-    return found
+    return ids_by_name
 
 
 def batches(items: Sequence[_Item], size: int = _BATCH) -> Iterator[Sequence[_Item]]:
@@ -93,10 +93,10 @@ def batches(items: Sequence[_Item], size: int = _BATCH) -> Iterator[Sequence[_It
 
 
 def stored_document(session: Session, project_id: int, document_id: int) -> StoredDocument:
-    found = next(documents_by_id(session, ids_in_project(session, project_id, [document_id])), None)
-    if found is None:
+    stored = next(documents_by_id(session, ids_in_project(session, project_id, [document_id])), None)
+    if stored is None:
         raise InputError("That document is not in this project.")
-    return found
+    return stored
 
 
 def stored_parse(session: Session, document_id: int, document: Document) -> Parse:
@@ -168,10 +168,10 @@ class _Names(dict[int, str]):
 def _by_document(session: Session, model: Any, ids: Sequence[int]) -> dict[int, list[Any]]:
     """Named tuples, oldest first: they load, and give up their fields, several times faster than model objects."""
     query, as_tuple = _reader(model)
-    found = defaultdict(list)
+    grouped = defaultdict(list)
     for row in map(as_tuple, session.connection().execute(query, {"ids": ids}).all()):
-        found[row.document_id].append(row)
-    return found
+        grouped[row.document_id].append(row)
+    return grouped
 
 
 @cache

@@ -49,15 +49,15 @@ def looked_after(member: Member, since: float) -> dict[tuple[str, Spans], State]
     waiting = ours.where(col(PairRow.id).in_(select(ReferralRow.pair_id).where(_IS_OPEN)))
     with member.reading("adjudicator") as session:
         decided = session.exec(ours.where(col(PairRow.id).in_(later)))
-        found: dict[tuple[str, Spans], State] = {(name, pair.spans): "decided" for name, pair in decided}
-        found.update({(name, pair.spans): "waiting" for name, pair in session.exec(waiting)})
-    return found
+        states: dict[tuple[str, Spans], State] = {(name, pair.spans): "decided" for name, pair in decided}
+        states.update({(name, pair.spans): "waiting" for name, pair in session.exec(waiting)})
+    return states
 
 
 def open_referrals(session: Session, document_ids: Collection[int]) -> dict[int, dict[Spans, str]]:
     """By document: the pairs that wait for a decision, each with who sent it and why."""
     query = select(PairRow, AccountRow.name, ReferralRow.reason).select_from(ReferralRow).join(PairRow).join(AccountRow)
-    found: defaultdict[int, dict[Spans, str]] = defaultdict(dict)
+    reasons: defaultdict[int, dict[Spans, str]] = defaultdict(dict)
     for pair, who, reason in session.exec(query.where(col(PairRow.document_id).in_(document_ids), _IS_OPEN)):
-        found[pair.document_id][pair.spans] = f"Sent back by {who}. {reason}"
-    return dict(found)
+        reasons[pair.document_id][pair.spans] = f"Sent back by {who}. {reason}"
+    return dict(reasons)

@@ -23,7 +23,7 @@ def frozen(engine: Engine) -> Iterator[Connection]:
 
 def read_batches(connection: Connection, source: Table) -> Iterator[Sequence[Row]]:
     """JSON stays text."""
-    columns = (cast(own, Text) if isinstance(own.type, JSON) else own for own in source.columns)
+    columns = (cast(field, Text) if isinstance(field.type, JSON) else field for field in source.columns)
     with connection.execute(select(*columns).execution_options(yield_per=_BATCH)) as result:
         yield from ([*map(tuple, batch)] for batch in result.partitions())
 
@@ -47,8 +47,8 @@ def last_id(connection: Connection, source: Table) -> int | None:
         given = text("SELECT seq FROM sqlite_sequence WHERE name = :name")
     else:
         given = text("SELECT pg_sequence_last_value(pg_get_serial_sequence(:name, 'id'))")
-    found = connection.scalar(given, {"name": source.name}), connection.scalar(select(func.max(source.columns.id)))
-    return max(filter(None, found), default=None)
+    highest = connection.scalar(given, {"name": source.name}), connection.scalar(select(func.max(source.columns.id)))
+    return max(filter(None, highest), default=None)
 
 
 def set_last_id(connection: Connection, target: Table, last: int | None) -> None:

@@ -58,16 +58,16 @@ class Part:
 
     def choose(self, entries: Iterable[Entry], split: str = "train") -> list[Entry]:
         """Whole documents, taken in an order that is random but always the same. Only train is capped."""
-        own = [e for e in entries if e.corpus in self.corpora and e.split == split]
-        own = [entry for entry in own if not self.genres or entry.genre in self.genres]
+        in_split = [e for e in entries if e.corpus in self.corpora and e.split == split]
+        in_split = [entry for entry in in_split if not self.genres or entry.genre in self.genres]
         if self.max_tokens is None or split != "train":
-            return own
+            return in_split
         room, taken = self.max_tokens, set()
-        for entry in sorted(own, key=lambda entry: text_digest(entry.name)):
+        for entry in sorted(in_split, key=lambda entry: text_digest(entry.name)):
             if entry.tokens <= room:
                 room -= entry.tokens
                 taken.add(entry)
-        return [entry for entry in own if entry in taken]
+        return [entry for entry in in_split if entry in taken]
 
 
 class Size(NamedTuple):

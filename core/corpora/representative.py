@@ -79,32 +79,32 @@ class Selection:
 
     @property
     def checks(self) -> list[Check]:
-        found = []
+        checks = []
         for column, measure in enumerate(MEASURES):
             test, every = ([profile.sizes[column] for profile in side] for side in (self.test, self.profiles))
-            found.append(Check(measure, sum(test), sum(every), fmean(test), fmean(every), median(test), median(every)))
-        return found
+            checks.append(Check(measure, sum(test), sum(every), fmean(test), fmean(every), median(test), median(every)))
+        return checks
 
     @property
     def coverage(self) -> dict[str, tuple[int, int]]:
         """For each phenomenon that the corpus has, its mentions in the test set and in the corpus."""
-        test, corpus = (sum((own.phenomena for own in side), Counter()) for side in (self.test, self.profiles))
+        test, corpus = (sum((profile.phenomena for profile in side), Counter()) for side in (self.test, self.profiles))
         return {name: (test[name], count) for name, count in sorted(corpus.items())}
 
     @property
     def warnings(self) -> list[str]:
-        found = [
+        remarks = [
             f"The test set has {check.share:.1%} of the {check.measure}, which is not under {MAX_SHARE:.0%}."
             for check in self.checks
             if check.share >= MAX_SHARE
         ]
         if missing := [name for name, (count, _) in self.coverage.items() if not count]:
-            found.append(f"The test set has no mention of these kinds: {', '.join(missing)}.")
+            remarks.append(f"The test set has no mention of these kinds: {', '.join(missing)}.")
         if not self.coverage:
-            found.append("No mention is a pronoun, a hashtag or a username, so coverage cannot be checked.")
+            remarks.append("No mention is a pronoun, a hashtag or a username, so coverage cannot be checked.")
         if empty := [band for band in BANDS if all(profile.band != band for profile in self.test)]:
-            found.append(f"The test set has no document in these bands: {', '.join(empty)}.")
-        return found
+            remarks.append(f"The test set has no document in these bands: {', '.join(empty)}.")
+        return remarks
 
 
 def select_test_set(documents: Iterable[Document], share: float = 0.1) -> Selection:
@@ -118,7 +118,9 @@ def select_test_set(documents: Iterable[Document], share: float = 0.1) -> Select
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for number, group in enumerate(leak_groups(listed)):
         groups[group].append(number)
-    free = [[profiles[n] for n in own] for own in groups.values() if all(listed[n].split != "dev" for n in own)]
+    free = [
+        [profiles[n] for n in numbers] for numbers in groups.values() if all(listed[n].split != "dev" for n in numbers)
+    ]
     free = [group for group in free if all(profile.band != OUTLIER for profile in group)]
     room = share * np.array([profile.sizes for profile in profiles]).sum(axis=0)
     test = _take(sorted(free, key=lambda group: (len(group), text_digest(group[0].name))), room)
@@ -138,7 +140,7 @@ def _take(groups: Sequence[list[Profile]], room: NDArray[np.float64]) -> set[str
     """Stops after the first round in which a band gives nothing, so that no other takes over the set."""
     sizes = np.array([np.sum([profile.sizes for profile in group], axis=0) for group in groups]).reshape(-1, len(room))
     kinds = [{kind for profile in group for kind in profile.phenomena} for group in groups]
-    bands = [np.array([any(own.band == band for own in group) for group in groups], dtype=bool) for band in BANDS]
+    bands = [np.array([any(member.band == band for member in group) for group in groups], dtype=bool) for band in BANDS]
     bands = [in_band for in_band in bands if (in_band & (sizes <= room).all(axis=1)).any()]
     free, covered = np.ones(len(groups), dtype=bool), set[str]()
     is_even = bool(bands)

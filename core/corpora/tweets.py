@@ -31,13 +31,13 @@ def normalise(text: str, words: Sequence[Span], placeholders: str = "emoji") -> 
     parts: list[str] = []
     places, length, end = [], 0, 0
     for word in words:
-        own = word.of(text)
-        shown = _shown(own, placeholders)
-        gap = " " if parts and (word.start > end or shown != own) else ""
+        typed = word.of(text)
+        shown = _shown(typed, placeholders)
+        gap = " " if parts and (word.start > end or shown != typed) else ""
         parts += [gap, shown]
         length += len(gap) + len(shown)
         places.append(Span(length - len(shown), length))
-        end = word.end if shown == own else -1  # A placeholder is never glued to the next word.
+        end = word.end if shown == typed else -1  # A placeholder is never glued to the next word.
     return View("".join(parts), places)
 
 

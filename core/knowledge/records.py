@@ -13,9 +13,9 @@ def stamp(kind: str, **fields: Any) -> dict[str, Any]:
 
 
 def check_stamp(kind: str, record: Mapping[str, Any]) -> None:
-    found = record.get("format"), record.get("format_version")
-    if found != (kind, _FORMAT_VERSION):
+    stamped = record.get("format"), record.get("format_version")
+    if stamped != (kind, _FORMAT_VERSION):
         raise InputError(
-            f"Expected {kind} in format version {_FORMAT_VERSION}, and found {found[0]} in version {found[1]}. "
+            f"Expected {kind} in format version {_FORMAT_VERSION}, and found {stamped[0]} in version {stamped[1]}. "
             "Use the release of Corefdesk that wrote it, or build it again."
         )

@@ -42,5 +42,5 @@ def calibrate(scores: Sequence[float], labels: Sequence[int]) -> Calibration:
 def best_f1(scores: Sequence[float], labels: Sequence[int]) -> float:
     """Over all thresholds. The labels must hold a positive."""
     precision, recall, _ = precision_recall_curve(labels, scores)
-    found = recall > 0
-    return float(np.max(2 * precision[found] * recall[found] / (precision[found] + recall[found])))
+    has_hits = recall > 0
+    return float(np.max(2 * precision[has_hits] * recall[has_hits] / (precision[has_hits] + recall[has_hits])))

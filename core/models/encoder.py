@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,13 +18,6 @@ from core.models.encoders.subwords import Pieces, Subwords
 from core.text.parses import Parse
 
 _REFERENCE_HEIGHT = 5 / 6
-
-
-class Reading(NamedTuple):
-    """What an encoder made of one sequence, special tokens removed."""
-
-    states: Tensor  # [pieces, width]
-    attention: Tensor | None = None  # [heads of all layers, pieces, pieces]
 
 
 class _LayerReachedError(Exception):
@@ -56,13 +49,13 @@ class Encoder(nn.Module):
             probe = [self.piece_ids("a")]
             if self._entering(0, probe)[0].shape[1] != len(self.subwords.framed(probe[0])):
                 raise ValueError(f"a {self.model.config.model_type} model does not keep one state for each subword")
-            states, maps = self(probe)[0]
+            states, maps = self.read_padded(probe)
         except (AttributeError, TypeError, ValueError, RuntimeError, IndexError) as error:
             raise SetupError(
                 f"{place} cannot be used as a text encoder ({first_line(error)}). Choose a model such as BERT or "
                 "RoBERTa that has a fast tokenizer."
             ) from error
-        self.width, self.heads = states.shape[1], 0 if maps is None else len(maps)
+        self.width, self.heads = states.shape[2], sum(layer.shape[1] for layer in maps)
         if reference is not None:
             revision = reference.revision or getattr(self.model.config, "_commit_hash", None)
             reference = reference._replace(revision=revision).checked(self.model.get_input_embeddings().weight.numpy())
@@ -95,16 +88,6 @@ class Encoder(nn.Module):
         above = {parameter for layer in self._layers[top:] for parameter in layer.parameters()}
         return [parameter for module in modules for parameter in module.parameters() if parameter not in above]
 
-    def forward(self, sequences: Sequence[Sequence[int]]) -> list[Reading]:
-        output = self._body(**self._padded(sequences), output_attentions=self.attention, output_hidden_states=True)
-        states = output.hidden_states[round(self._height * (len(output.hidden_states) - 1))]
-        readings = []
-        for row, sequence in enumerate(sequences):
-            own = self._own(sequence)
-            maps = torch.cat([layer[row, :, own, own] for layer in output.attentions]) if self.attention else None
-            readings.append(Reading(states[row, own], maps))
-        return readings
-
     def read_padded(self, sequences: Sequence[Sequence[int]]) -> tuple[Tensor, list[Tensor]]:
         """States [sequences, longest, width] and each layer's attention maps, from the first real subword on."""
         output = self._body(**self._padded(sequences), output_attentions=self.attention, output_hidden_states=True)
@@ -115,11 +98,6 @@ class Encoder(nn.Module):
     def lower_padded(self, sequences: Sequence[Sequence[int]], layers: int) -> Tensor:
         """As `read_padded`'s states, after so many layers; 0 gives the embeddings."""
         return self._after(sequences, layers)[:, len(self.subwords.before) :]
-
-    def lower_states(self, sequences: Sequence[Sequence[int]], layers: int) -> list[Tensor]:
-        """The states after so many layers; 0 gives the embeddings."""
-        states = self._after(sequences, layers)
-        return [row[self._own(sequence)] for row, sequence in zip(states.unbind(), sequences, strict=True)]
 
     def states(self, sequences: Sequence[Sequence[int]], layers: Sequence[int]) -> Tensor:
         """[subwords, layers × width]: all sequences in a row with their special tokens, after each of the `layers`."""
@@ -194,9 +172,6 @@ class Encoder(nn.Module):
             except _LayerReachedError as reached:
                 return reached.args
         raise SetupError("This encoder does not run its layers in turn. Choose a model such as BERT or RoBERTa.")
-
-    def _own(self, sequence: Sequence[int]) -> slice:
-        return slice(len(self.subwords.before), len(self.subwords.before) + len(sequence))
 
     def _mask(self, sequences: Sequence[Sequence[int]]) -> np.ndarray:
         lengths = np.array(list(map(len, sequences))) + len(self.subwords.framed([]))

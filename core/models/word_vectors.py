@@ -2,7 +2,6 @@
 
 import gzip
 import json
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from core.errors import InputError
-from core.models.encoder import Pieces, Reading
+from core.models.encoders.subwords import Pieces
 from core.text.parses import Parse
 from core.text.pipeline import require_pipeline
 
@@ -49,9 +48,6 @@ class WordVectors(nn.Module):
         words = map(parse.word, range(len(parse.tokens)))
         ids = [self._rows.get(word, self._rows.get(word.lower(), len(self.table) - 1)) for word in words]
         return Pieces.of(ids, [(token.start, token.end) for token in parse.tokens])
-
-    def forward(self, sequences: Sequence[Sequence[int]]) -> list[Reading]:
-        return [Reading(self.table[list(sequence)]) for sequence in sequences]
 
 
 def check_vectors(source: str) -> None:

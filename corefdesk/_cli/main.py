@@ -21,9 +21,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for found in pkgutil.iter_modules(_cli.__path__):
-    if found.name != "main" and (
-        commands := getattr(importlib.import_module(f"{_cli.__name__}.{found.name}"), "app", None)
+for module in pkgutil.iter_modules(_cli.__path__):
+    if module.name != "main" and (
+        commands := getattr(importlib.import_module(f"{_cli.__name__}.{module.name}"), "app", None)
     ):
         app.add_typer(commands)
 

@@ -45,8 +45,8 @@ def list_(user: _UserFlag = None) -> None:
     """
     from annotations.people.tokens import list_tokens
 
-    found = list_tokens(_owner(user))
-    print_table(["Name", "Created"], [(t.name, datetime.fromtimestamp(t.created, UTC).date()) for t in found])
+    held = list_tokens(_owner(user))
+    print_table(["Name", "Created"], [(t.name, datetime.fromtimestamp(t.created, UTC).date()) for t in held])
 
 
 @tokens.command()

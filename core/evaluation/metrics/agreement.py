@@ -166,10 +166,10 @@ def _alpha(votes: list[Votes], totals: Counter[str]) -> float:
 
 
 def _warnings(n: int, labels: Counter[str]) -> list[str]:
-    found = []
+    cautions = []
     if n < FEW_ITEMS:
-        found.append(f"Only {n} shared items: under {FEW_ITEMS}, the figure and its interval are unreliable.")
+        cautions.append(f"Only {n} shared items: under {FEW_ITEMS}, the figure and its interval are unreliable.")
     share = max(labels.values()) / labels.total()
     if share > SKEWED_SHARE:
-        found.append(f"{share:.0%} of the labels are the same one, so a few items move the figure a lot.")
-    return found
+        cautions.append(f"{share:.0%} of the labels are the same one, so a few items move the figure a lot.")
+    return cautions

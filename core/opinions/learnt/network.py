@@ -51,7 +51,7 @@ def cut_sentences(parse: Parse, states: NDArray[np.floating]) -> list[Sentence]:
 
 def _sentence(parse: Parse, states: NDArray[np.floating], words: range) -> Sentence:
     tokens, size = parse.tokens[words.start : words.stop], len(words)
-    heads = [token.head - words.start if token.head in words else own for own, token in enumerate(tokens)]
+    heads = [token.head - words.start if token.head in words else number for number, token in enumerate(tokens)]
     tree = coo_array((np.ones(size), (np.arange(size), heads)), shape=(size, size)).tocsr()
     return Sentence(
         words,

@@ -29,12 +29,20 @@ def test_states_are_those_of_the_library_whatever_the_padding(encoder):
     ids = encoder.cut(parse).ids.tolist()
     expected = model(**tokenizer(parse.text, return_tensors="pt"), output_hidden_states=True).hidden_states
     for layers in (0, 2, 6):
-        found = encoder.lower_states([ids, ids * 3], layers)[0]
-        assert torch.allclose(found, expected[layers][0, 1:-1], atol=1e-4)
-    alone, padded = encoder([ids])[0], encoder([ids, ids * 3])[0]
-    assert alone.attention.shape == (6 * 12, len(ids), len(ids))
-    assert torch.allclose(alone.states, padded.states, atol=1e-4)
-    assert torch.allclose(alone.attention, padded.attention, atol=1e-4)
+        states = encoder.lower_padded([ids, ids * 3], layers)[0, : len(ids)]
+        assert torch.allclose(states, expected[layers][0, 1:-1], atol=1e-4)
+    in_a_row = encoder.states([ids, ids * 3], [6, 2])
+    assert len(in_a_row) == 4 * len(ids) + 4
+    assert torch.allclose(in_a_row[: len(ids) + 2], torch.cat([expected[6][0], expected[2][0]], dim=1), atol=1e-4)
+    (alone, maps), (padded, padded_maps), size = (
+        encoder.read_padded([ids]),
+        encoder.read_padded([ids, ids * 3]),
+        len(ids),
+    )
+    assert (encoder.heads, len(maps)) == (6 * 12, 6)
+    assert torch.allclose(alone[0, :size], padded[0, :size], atol=1e-4)
+    maps, padded_maps = (torch.cat([layer[0, :, :size, :size] for layer in side]) for side in (maps, padded_maps))
+    assert torch.allclose(maps, padded_maps, atol=1e-4)
 
 
 def test_a_long_text_is_not_truncated_and_special_tokens_in_it_are_text(encoder):
@@ -54,8 +62,8 @@ def test_other_architectures_work_from_a_folder_and_after_saving(kind, encoder, 
     second = Encoder(str(tmp_path / "second"), 64, attention=True)
     longest = [1000] * first.window
     assert (first.width, first.heads) == (16, 4)
-    assert torch.equal(first([longest])[0].states, second([longest])[0].states)
-    assert first.lower_states([[1000, 1001], longest], 0)[0].shape == (2, 16)
+    assert torch.equal(first.read_padded([longest])[0], second.read_padded([longest])[0])
+    assert first.states([[1000, 1001], longest], [0]).shape == (len(longest) + 6, 16)
     assert 0 < len(first.tunable(1)) < len(first.tunable(None))
 
 
@@ -70,7 +78,7 @@ def test_word_vectors_are_read_with_or_without_a_header(tmp_path):
     for header in ("", "2 2\n"):
         (tmp_path / "vectors.txt").write_text(f"{header}lid 1 2\n. . 3 4\n")
         vectors = WordVectors.read(str(tmp_path / "vectors.txt"), 64)
-        assert vectors([vectors.cut(parse).ids])[0].states.tolist() == [[1, 2], [0, 0]]
+        assert vectors.table[vectors.cut(parse).ids].tolist() == [[1, 2], [0, 0]]
 
 
 @pytest.mark.parametrize(

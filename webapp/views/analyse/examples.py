@@ -72,7 +72,7 @@ def example_html(example: Example) -> Html:
     first, second = sorted(example.spans)
     parts = [[first], [second]] if second.start - first.end > 4 * _CONTEXT_CHARACTERS else [[first, second]]
     return Html(
-        "".join(document_html(scored.key, pair_marks(*example.spans), _CONTEXT_CHARACTERS, own) for own in parts)
+        "".join(document_html(scored.key, pair_marks(*example.spans), _CONTEXT_CHARACTERS, part) for part in parts)
     )
 
 

@@ -50,18 +50,18 @@ def _show_list(member: Member, choices: listing.FilterChoices) -> None:
     pager(len(ids))
 
 
-def _show_selection(member: Member, selection: Selection, found: int, is_filtered: bool) -> None:
+def _show_selection(member: Member, selection: Selection, matching: int, is_filtered: bool) -> None:
     """Nothing here grows when a document is ticked, so that the list stays where the pointer is."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        if found:
-            selection.tick_all(f"Select all {found:,} documents" if found > 1 else "Select the 1 document")
+        if matching:
+            selection.tick_all(f"Select all {matching:,} documents" if matching > 1 else "Select the 1 document")
         if is_filtered:
             st.button("Clear the search and filters", type="tertiary", on_click=_clear)
         st.space("stretch")
         st.text(f"{len(selection.ids):,} selected")
         action = choose_action(member)
-    with st.container(border=bool(action and found)):
-        if not found:
+    with st.container(border=bool(action and matching)):
+        if not matching:
             notice("No document matches.")
         elif action and selection.ids:
             action(member, selection.ids, selection.key)
