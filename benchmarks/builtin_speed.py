@@ -102,7 +102,9 @@ def main(python: str) -> None:
         for name, (documents, every) in corpora.items():
             test, seconds = [raw(one) for one in documents if one.split == "test"][::every], Counter[str]()
             for number in range(_BATCHES):
-                seconds.update({title: timer(test[number::_BATCHES]) for title, timer in timers.items()})
+                # Whoever parses a text first fills spaCy's vocabulary for the next, so they swap places.
+                for title in list(timers)[:: -1 if number % 2 else 1]:
+                    seconds[title] += timers[title](test[number::_BATCHES])
             print(f"{name}: {len(test)} documents, {sum(len(one.text.split()) for one in test):,} words")
             for title, spent in seconds.items():
                 print(f"  {title:<30}{spent:7.2f} s{spent / seconds[_BUILTIN]:7.2f} times the built-in model")
