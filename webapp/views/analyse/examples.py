@@ -120,7 +120,7 @@ def _list(sources: Sequence[Source], examples: Sequence[Example], names: tuple[s
         shown = next(group for name, group in groups.items() if address.slug(name) == chosen)
         last = -(-len(shown) // _PER_PAGE)
         pages = {number: f"Page {number} of {last}" for number in range(1, last + 1)}
-        if address.get(page) not in map(str, pages):
+        if address.get(page) not in set(map(str, pages)):
             address.put(**{page: None})
         number = address.choose("Page", page, pages, label_visibility="collapsed", width=150) if last > 1 else 1
     states = looked_after(sources[0].member, sources[0].run.created)

@@ -123,16 +123,20 @@ def _show_tables(phrases: Sequence[Standing]) -> None:
     if not phrases or not address.switch("Show the counts before and after filtering", "tables"):
         return
     rows = [
-        (phrase.is_kept, (_title(phrase), row.count, *(f"{figure:.2f}" for figure in (row.tf, row.idf, row.score))))
+        (
+            row,
+            phrase.is_kept,
+            (_title(phrase), row.count, *(f"{figure:.2f}" for figure in (row.tf, row.idf, row.score))),
+        )
         for phrase in phrases
         if (row := phrase.ranked)
     ]
-    columns, kept = ["Phrase", "Count", "tf", "idf", "tf-idf"], [cells for is_kept, cells in rows if is_kept]
+    columns, kept = ["Phrase", "Count", "tf", "idf", "tf-idf"], [cells for _, is_kept, cells in rows if is_kept]
     before, after = st.columns(2, gap="large")
     with before:
         heading(f"Before filtering: {counted(len(rows), 'phrase')}")
-        commonest = sorted(rows, key=lambda row: (-row[1][1], row[1][0]))[:_LISTED]
-        table([*columns, ""], [(*cells, "kept" if is_kept else "dropped") for is_kept, cells in commonest])
+        commonest = sorted(rows, key=lambda listed: (-listed[0].count, listed[0].phrase))[:_LISTED]
+        table([*columns, ""], [(*cells, "kept" if is_kept else "dropped") for _, is_kept, cells in commonest])
         quiet(f"The most frequent first, up to {_LISTED}.")
         if len(rows) >= COMMON_PHRASES:
             quiet(
