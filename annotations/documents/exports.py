@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
 from annotations.campaigns.campaign import campaign_of
@@ -140,7 +141,7 @@ def _documents(session: Session, member: Member, contents: Contents, target: For
 
 def _chosen_ids(session: Session, member: Member, contents: Contents) -> list[int]:
     """In import order, so that a run's file and the gold for it line up."""
-    conditions = []
+    conditions: list[ColumnElement[bool]] = []
     if (run_id := contents.scored_by if contents.run is None else contents.run) is not None:
         scored = select(RunDocumentRow.document_id).filter_by(run_id=run_row(session, member, run_id).id)
         conditions.append(col(DocumentRow.id).in_(scored))

@@ -80,7 +80,6 @@ class Listed:
     id: int
     name: str
     text: str
-    corpus_id: int
     domain: str
     split: str
     state: str
@@ -106,9 +105,10 @@ def describe_documents(member: Member, ids: Sequence[int]) -> list[Listed]:
     """Returns one page of them, in the order given."""
     with member.reading("adjudicator") as session:
         needs_review = campaign_of(session, member.project_id).needs_review
-        columns: list[Any] = [state_column(needs_review), reason_column(needs_review), SummaryRow.disagreement]
+        columns: list[Any] = [DocumentRow, state_column(needs_review), reason_column(needs_review)]
+        columns += [SummaryRow.disagreement, SuggestedRow.doubt]
         query = (
-            select(DocumentRow, *columns, SuggestedRow.doubt)
+            select(*columns)
             .join(SummaryRow, col(SummaryRow.document_id) == DocumentRow.id)
             .outerjoin(SuggestedRow)
             .where(col(DocumentRow.id).in_(ids), in_project(member.project_id))
@@ -119,8 +119,18 @@ def describe_documents(member: Member, ids: Sequence[int]) -> list[Listed]:
         flags = _grouped(session, reasons.where(col(FlagRow.document_id).in_(ids)))
         listed = {
             row.id: Listed(
-                *(row.id, row.name, row.record["text"], row.corpus_id, row.domain, row.split),
-                *(state.replace(" ", "-"), reason, row.is_open, disagreement, doubt, people[row.id], flags[row.id]),
+                id=row.id,
+                name=row.name,
+                text=row.record["text"],
+                domain=row.domain,
+                split=row.split,
+                state=state.replace(" ", "-"),
+                held_back=reason,
+                is_queued=row.is_open,
+                disagreement=disagreement,
+                doubt=doubt,
+                people=people[row.id],
+                flags=flags[row.id],
             )
             for row, state, reason, disagreement, doubt in session.exec(query)
         }

@@ -37,7 +37,7 @@ def facts_today(member: Member) -> dict[str, Any]:
 def origins(member: Member) -> Callable[[str], str]:
     """Tells by a document's name whether its gold is "assisted", "imported" or "blind"."""
     assisted = assisted_gold(member)
-    imported = {name for (name,) in summarised(member, [DocumentRow.name], [col(DocumentRow.came_labelled)])}
+    imported = {name for (name,) in summarised(member, [DocumentRow.name], [col(DocumentRow.came_labelled).is_(True)])}
 
     def origin(name: str) -> str:
         if name in assisted:

@@ -113,7 +113,8 @@ def release_documents(member: Member, release_id: int) -> Iterator[Document]:
 def release_make(member: Member, release_id: int) -> Make:
     released = ReleasedDocumentRow.__table__.columns  # type: ignore[attr-defined]
     groups = [released[name] for name in ("corpus_id", "origin", "split", "genre", "domain")]
-    sums = select(*groups, func.count(), *(func.sum(released[name]) for name in _SUMMED))
+    columns: list[Any] = [*groups, func.count(), *(func.sum(released[name]) for name in _SUMMED)]
+    sums = select(*columns)
     parts, sources, by_origin = [], Counter[str](), Counter[str]()
     with member.reading("adjudicator") as session:
         facts = release_row(session, member, release_id).facts

@@ -2,6 +2,12 @@
 
 const ACTING = "[data-testid=stButton] button, [data-testid=stFormSubmitButton] button, [data-testid=stPageLink] a, a.cd-link";
 
+/** On a phone the menu covers the page that was just chosen. */
+function closeMenu() {
+  const button = document.querySelector("[data-testid=stSidebar][aria-expanded=true] [data-testid=stSidebarCollapseButton] button");
+  if (button instanceof HTMLElement) button.click();
+}
+
 export function mount() {
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
@@ -30,6 +36,8 @@ export function mount() {
       history.pushState({}, "", target.href);
       dispatchEvent(new PopStateEvent("popstate"));
       document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+    } else if (target?.closest(".st-key-menu") && matchMedia("(max-width: 768px)").matches) {
+      setTimeout(closeMenu, 200);
     }
   }
   addEventListener("click", click, options);
