@@ -33,7 +33,7 @@ from tests.system_packages import find_browser
 from tests.webapp.driving import App, saved
 
 _ANNOTATOR = (Path(__file__).parent / "simulated_annotator.js").read_text(encoding="utf-8").strip().removesuffix(";")
-_TIMED_KEYS = 300
+_TIMED_KEYS = 200
 _IDLE_FRAMES = """async () => {
   const times = [];
   while (times.length < 200) {
@@ -123,7 +123,7 @@ def count_keys(browser: Browser, home: Path, corpus: str, split: str) -> None:
 
 def time_keys(browser: Browser, home: Path) -> None:
     """On training reviews, as only those are learnt from. A document counts if the model adapted all through it."""
-    gold = _gold("reviews", "train")[::3]
+    gold = _gold("reviews", "train")[::5]
     member = colleague(_project(open_workspace(home), "Timed", gold, _NEVER_BLIND | {"overlap": 0}), "timed")
     times: list[float] = []
     with App(home) as app:
