@@ -84,7 +84,7 @@ def name_attributes(counts: Mapping[str, int], edits: Edits) -> dict[str, str]:
     for wording in counts:
         key = group_key(wording)
         groups[edits.attributes.get(key, AttributeEdit(key))].append(wording)
-    names = {}
+    names: dict[str, str] = {}
     for edit, wordings in groups.items():
         if not edit.hidden:
             commonest = min(wordings, key=lambda wording: (wording != WHOLE, -counts[wording], len(wording), wording))

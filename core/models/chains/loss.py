@@ -18,8 +18,8 @@ def chain_loss(scores: ChainScores, targets: Targets) -> Tensor:
     device, columns = scores.mentions.device, scores.mentions.shape[1]
     is_mention = np.stack([targets.chain != NO_CHAIN, targets.is_labelled][:columns], axis=1)
     weights = np.stack([np.ones(len(targets.chain)), _SINGLETON_WEIGHT * targets.has_singletons][:columns], axis=1)
-    is_mention, weights = (torch.as_tensor(a, dtype=torch.float32, device=device) for a in (is_mention, weights))
-    loss = nn.functional.binary_cross_entropy_with_logits(scores.mentions, is_mention, weights, reduction="sum")
+    truth, counted = (torch.as_tensor(a, dtype=torch.float32, device=device) for a in (is_mention, weights))
+    loss = nn.functional.binary_cross_entropy_with_logits(scores.mentions, truth, counted, reduction="sum")
     if scores.kinds is not None:
         kinds = torch.as_tensor(targets.kind[scores.kept], device=device)
         loss = loss + _KIND_WEIGHT * nn.functional.cross_entropy(

@@ -112,7 +112,7 @@ class ChainObjective(Objective):
         self.model.vocabulary.temperature = round(float(minimize_scalar(loss, bounds=_TEMPERATURES).x), 3)
 
     def _resolve(self, texts: Sequence[int], phase: str) -> list[Resolved]:
-        return [resolved for _, *scored in self._score(texts, phase) for resolved in self.model.decode(*scored)]
+        return [one for _, batch, scores in self._score(texts, phase) for one in self.model.decode(batch, scores)]
 
     def _score(self, texts: Sequence[int], phase: str) -> Iterator[tuple[list[int], Batch, ChainScores]]:
         enough = min(5000, WORDS_AT_ONCE[self.model.device])

@@ -29,7 +29,7 @@ class Int8Encoder:
         config = json.loads((folder / "config.json").read_bytes())
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         longest = min(max_length, config["max_position_embeddings"] - 2)
-        self.subwords = Subwords(tokenizer, longest, tokenizer.token_to_id("<unk>"), config["eos_token_id"])
+        self.subwords = Subwords(tokenizer, longest, tokenizer.token_to_id("<unk>") or 0, config["eos_token_id"])
         self.width: int = config["hidden_size"]
         self._session = _open_once(str(folder / GRAPH), torch.get_num_threads())
 

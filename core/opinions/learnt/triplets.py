@@ -48,7 +48,7 @@ def find_triplets(network: OpinionNetwork, sentence: Sentence, thresholds: Thres
     words = network(sentence.states[None], sentence.tags[None], sentence.roles[None])
     weights = torch.tensor([1 - thresholds.aspects, thresholds.aspects])
     classes = (network.target_classes(words)[0].softmax(-1) * weights[:, None]).sum(1)  # [words, classes]
-    chances, triplets, taken = 1 - classes[:, 0], [], set[int]()
+    chances, triplets, taken = 1 - classes[:, 0], list[Triplet](), set[int]()
     for last in chances.argsort(descending=True)[: int((chances > thresholds.target).sum())].tolist():
         target = _phrase(network.target_start, words, last)
         if taken.isdisjoint(target):
