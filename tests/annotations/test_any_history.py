@@ -16,7 +16,7 @@ from tests.annotations.test_labellings import exported
 from tests.labelling_model import Project, assert_export_matches
 from tests.projects import colleague, new_project, send, take
 
-TEXT = "Lamps glow. Cords bend. They break. These last."
+TEXT = "Lamps glow. Cords bend. They break. Bulbs burn."
 SPANS = [Span(0, 5), Span(12, 17), Span(24, 28), Span(36, 41)]
 PAIRS = list(combinations(SPANS, 2))
 RECORD = {"id": "d", "text": TEXT, "pairs": [{"mention": mention, "anaphor": anaphor} for mention, anaphor in PAIRS]}

@@ -183,9 +183,10 @@ def test_one_long_history_leaves_the_screens_agreement_and_export_equal_to_the_m
     keys(page, "y", "n")
     check()
     label_by("anaphor")
-    while not ann.complete:
-        keys(page, chance.choice("n1"))
+    for _ in range(3 * len(history.SPANS)):
+        keys(page, *([] if ann.complete else chance.choice("n1")))
         check()
+    assert ann.complete
     answer_some_pairs()
     edit_some_chains()
 

@@ -180,10 +180,11 @@ export class PairDecisions {
     for (const { id, isOpen } of task.pairs) if (isOpen) this.listed.add(id);
     if (!failure && !this.pair?.isOpen && (wasOpen || this.#settledOpenPair)) this.#goToOpen();
     this.draw();
-    if (failure) return;
-    if (this.#settledOpenPair && !this.pair?.isOpen) desk.goOn(task.needsDecision);
-    else desk.footer.say("Saved.", "success");
+    const isDone = this.#settledOpenPair && !this.pair?.isOpen;
     this.#settledOpenPair = false;
+    if (failure) return;
+    if (isDone) desk.goOn(task.needsDecision);
+    else desk.footer.say("Saved.", "success");
   }
 
   #shown() {
