@@ -18,7 +18,7 @@ from annotations.labelling.operation_rows import row_values
 from annotations.labelling.own import LAST_OPERATION, own_labelling, pair_ids_of
 from annotations.people.rights import Member
 from annotations.storage.tables.documents import DocumentRow
-from annotations.storage.tables.labels import JudgementRow
+from annotations.storage.tables.labels import IS_SHARED, JudgementRow
 from core.documents import Judgement, Span
 from core.labels.labelling import Edit, Labelling, Mention
 
@@ -31,7 +31,7 @@ _COPIES = (
         _THIS, (col(_THIS.project_id) == DocumentRow.project_id) & (col(_THIS.conversation) == DocumentRow.conversation)
     )
     .where(_THIS.id == bindparam("document"), JudgementRow.account_id + 0 == bindparam("person"))
-    .where(JudgementRow.basis == "shared")
+    .where(IS_SHARED)
 )
 
 

@@ -119,7 +119,8 @@ def test_a_bad_operation_is_refused_alone_and_half_an_emoji_loses_no_label(works
     assert [(answer.answer, answer.note) for answer in said] == [("yes", "Cut \ufffd\ufffd"), ("no", "")]
 
 
-def test_an_edit_costs_the_database_the_same_however_many_came_before(admin):
+def test_an_edit_costs_the_database_the_same_however_many_came_before(tmp_path):
+    admin = new_project(open_workspace(tmp_path), [thread("a", "That is nice.")])
     task, steps = take(admin), []
 
     @event.listens_for(admin.workspace.engine, "checkout")

@@ -88,7 +88,7 @@ def test_differences_are_decided_by_key_with_names_hidden_and_gold_is_edited_aft
     assert [row[1:5] for row in rows(page, "Reason")] == [["eve", "story", "The whole document: 3 chains", "Fans glow"]]
     page.get_by_role("link", name="story").click()
     sees(page, "2 differences, 0 to decide")
-    keys(page, "e")
+    keys(page, "v")
     mark(page, THIS).click()
     keys(page, "1", "Shift+T", "f")
     sees(page, "These chains are now the gold.")
@@ -194,7 +194,7 @@ def test_one_long_history_leaves_the_screens_agreement_and_export_equal_to_the_m
     sees(page, "to decide")
     view(page, "Documents")
     sees(page, "Type a person's key")
-    keys(page, "a", "1")
+    keys(page, "*", "1")
     assert chains_on_screen(page) == [spans for spans, _ in ann.chains]
     keys(page, "f")
     sees(page, "Nothing needs a decision")

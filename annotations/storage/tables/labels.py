@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, CheckConstraint, Index, UniqueConstraint
+from sqlalchemy import BigInteger, CheckConstraint, Index, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
 from annotations.storage.tables.columns import AboutSpans, Numbered, json_column, now, one_of, part_of, zero
+
+# A label that was copied from a thread with the same first posts.
+IS_SHARED = text("basis = 'shared'")
 
 
 class SummaryRow(SQLModel, table=True):
@@ -77,6 +80,7 @@ class JudgementRow(Numbered, table=True):
     __table_args__ = (
         UniqueConstraint("account_id", "operation"),
         Index("ix_judgement_document", "document_id", "account_id", "id"),
+        Index("ix_judgement_shared", "document_id", sqlite_where=IS_SHARED, postgresql_where=IS_SHARED),
         Index("ix_judgement_pair", "pair_id", "account_id"),
         Index("ix_judgement_person", "account_id", "id"),
         one_of("answer", "yes", "no", "unsure"),

@@ -1,5 +1,6 @@
 """Adjudicate: decide a document's differences or its pairs, edit any gold, and read the history."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from core.labels.gold import NEEDS_DECISION
 from webapp.components import address
 from webapp.components.browser import mount
 from webapp.components.buttons import button
-from webapp.components.text import counted, notice
+from webapp.components.text import counted, notice, quiet
 from webapp.navigation import empty_state
 from webapp.views.review.decision_history import show_history
 
@@ -41,7 +42,7 @@ def render(member: Member) -> None:
         hide_names = address.switch("Hide names", "anonymous")
         st.space("stretch")
         if unanimous := workload.unanimous_pairs:
-            label = f"Accept {counted(unanimous, 'unanimous label')}"
+            label = f"Accept {counted(unanimous, 'unanimous pair label')}"
             accept = partial(adjudication.accept_unanimous, member)
             button(label, accept, key="accept-unanimous", done="The unanimous labels are accepted.")
     if view == "History":
@@ -82,16 +83,19 @@ def _choosers(case: Case | None, listed: dict[int, str], disputed: int) -> None:
     lists, documents, search = st.columns([2, 3, 2])
     titles = _LISTINGS | {"disputed": f"{_LISTINGS['disputed']} ({disputed:,})"}
     with lists:
-        address.choose("Show", "show", titles, resets=["document", "pair"])
+        address.choose("Show", "show", titles, resets=["document", "pair"], label_visibility="collapsed")
     with search:
-        address.text("Find a document by its id", "find", resets=["document", "pair"])
+        label = "Find a document by its id"
+        address.text(label, "find", ["document", "pair"], placeholder=label, label_visibility="collapsed")
     if case is not None:
-        label = f"Document (the first {_LISTED} are listed)" if len(listed) == _LISTED else "Document"
+        options = listed | {case.id: case.document.id}
         with documents:
-            address.choose(label, "document", listed | {case.id: case.document.id}, case.id, resets=["pair"])
+            address.choose("Document", "document", options, case.id, ["pair"], label_visibility="collapsed")
+    if len(listed) == _LISTED:
+        quiet(f"The list holds the first {_LISTED} documents. Find any other by its id.")
 
 
-def _desk(member: Member, case: Case, view: str, hide_names: bool, go_on: Any) -> None:
+def _desk(member: Member, case: Case, view: str, hide_names: bool, go_on: Callable[[Any], None]) -> None:
     place = {
         "project": member.project_id,
         "owner": f"{member.project_id}:{member.person.id}",

@@ -27,6 +27,8 @@ def _judgements() -> None:
             "(pair_id IS NULL) = (answer IS NULL) AND (pair_id IS NULL) <> (chains IS NULL AND edit IS NULL)",
         )
     op.create_index("ix_judgement_document", "judgement", ["document_id", "account_id", "id"])
+    shared = sa.text("basis = 'shared'")
+    op.create_index("ix_judgement_shared", "judgement", ["document_id"], sqlite_where=shared, postgresql_where=shared)
 
 
 def _sightings() -> None:

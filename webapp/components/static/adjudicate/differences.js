@@ -60,8 +60,8 @@ export class Differences {
     return [
       command("doubtful", () => this.goToUndecided(), { label: "Next difference", meaning: "Go to the next difference that is not decided" }),
       command("drop", () => this.#take(null), { label: this.focus.about === "kind" ? "No kind" : "In no chain", meaning: "Leave it out, whatever anyone said" }),
-      { label: "Majority", shown: "M", keys: ["m"], meaning: "Take the majority's version of every undecided difference that has one", run: () => this.#takeMajority() },
-      { label: "All of one version", shown: "A", keys: ["a"], meaning: "Take one version of every difference; then type its key", isOn: this.#takesAll, run: () => (this.#takesAll = !this.#takesAll) },
+      { label: "Majority", shown: "=", keys: ["="], meaning: "Take the majority's version of every undecided difference that has one", run: () => this.#takeMajority() },
+      { label: "All of one version", shown: "*", keys: ["*"], meaning: "Take one version of every difference; then type its key", isOn: this.#takesAll, run: () => (this.#takesAll = !this.#takesAll) },
       command("undo", () => this.#undo()),
       command("next", () => this.#step(1), { meaning: "Go to the next difference, decided or not" }),
       command("previous", () => this.#step(-1), { meaning: "Go to the difference before" }),
@@ -204,7 +204,7 @@ export class Differences {
     if (!mentions.length) return ["in no chain"];
     const [[span, entity]] = mentions;
     const others = this.merge.mentionsOf(entity, who[0]).filter((other) => !mentions.some(([own]) => sameSpan(own, other)));
-    const chip = (/** @type {Span} */ named) => el("span", { class: `cd-chip ${colour(entity)}` }, quoted(this.task, named), el("sup", {}, entityKey(entity)));
+    const chip = (/** @type {Span} */ named) => el("span", { class: `cd-named ${colour(entity)}` }, quoted(this.task, named), el("sup", {}, entityKey(entity)));
     if (!others.length) return [chip(span), mentions.length > 1 ? " starts a chain of their own" : " stands alone"];
     const extent = this.focus.options.some((other) => other.mentions.length && !sameSpan(other.mentions[0][0], span)) && `${quoted(this.task, span)}, `;
     return [extent, "the same as ", chip(others.find(([start, end]) => end - start > 4) ?? others[0])];
@@ -214,7 +214,7 @@ export class Differences {
     const left = this.merge.undecided().length;
     if (this.#objection) return this.#objection;
     if (this.#takesAll) return "Type the key of the version to take everywhere. Esc cancels.";
-    return left ? "Type a person's key to take their version." : "Every difference is decided. F saves the chains as gold, and E edits them further.";
+    return left ? "Type a person's key to take their version." : "Every difference is decided. F saves the chains as gold, and V edits them further.";
   }
 
   #drawList() {

@@ -75,7 +75,7 @@ export class DocumentDecision {
   /** @returns {Command[]} */
   #ownCommands() {
     const save = command("finish", () => this.#save(), { label: "Save as gold", meaning: "Save these chains as gold" });
-    const edit = { label: "Edit the chains", shown: "E", keys: ["e"], meaning: "Go on in the chain editor", run: () => this.#edit() };
+    const edit = { label: "Edit the chains", shown: "V", keys: ["v"], meaning: "Go on in the chain editor", run: () => this.#edit() };
     return this.#editor ? [save] : [edit, save];
   }
 
@@ -86,7 +86,7 @@ export class DocumentDecision {
   /** @param {string} purpose */
   #allDecided(purpose) {
     const left = this.#editor ? 0 : this.merge.undecided().length;
-    this.desk.footer.say(left ? `Decide every difference before you ${purpose}: ${counted(left, "is", "are")} left. A takes one version of them all.` : null, "warning");
+    this.desk.footer.say(left ? `Decide every difference before you ${purpose}: ${counted(left, "is", "are")} left. * takes one version of them all.` : null, "warning");
     if (left && this.#differences && this.merge.chosen(this.#differences.focus)) this.#differences.goToUndecided();
     this.draw();
     return !left;
@@ -96,7 +96,7 @@ export class DocumentDecision {
   #show(edited) {
     const { task, merge } = this;
     const keep = () => sessionStorage.setItem(this.draftKey, JSON.stringify({ stamp: task.stamp, choices: merge.choices, edited: this.#editor && this.#chains() }));
-    const material = { labelling: Labelling.ofChains(edited ?? merge.chains()), kinds: task.kinds, proposals: task.proposals };
+    const material = { labelling: Labelling.ofChains(edited ?? merge.chains()), kinds: task.kinds, proposals: task.proposals, isComplete: true };
     this.#editor = edited || !task.differences.length ? new Editor(task, material, { onEdit: keep }) : null;
     this.#differences = this.#editor ? null : new Differences(task, merge, keep);
     (this.#editor?.panel ?? this.#differences)?.side.append(el("div", { class: "cd-record" }, notesSection(task), this.#history()));
