@@ -151,7 +151,7 @@ def documents_by_id(session: Session, ids: Sequence[int], every_version: bool = 
     operations = groupby(stream_rows(session, _OPERATIONS[every_version], {"ids": ids}), attrgetter("document_id"))
     judged = {key: read(key, rows) for key, rows in operations if key in records}
     for key in records:
-        yield judged.pop(key, None) or read(key, ())
+        yield judged.pop(key) if key in judged else read(key, ())
 
 
 class _Names(dict[int, str]):

@@ -144,8 +144,8 @@ def decide_document(
         chains, text = _chains_to_decide(case, records), case.document.text
         latest = next(iter(decisions_of(case)), None)
         made = latest.made if latest and latest.stands else None
-        is_repeat = isinstance(made, ChainAdjudication) and not case.needs_decision
-        if is_repeat and made == ChainAdjudication(member.person.name, chains, reason, made and made.time):
+        is_whole = isinstance(made, ChainAdjudication) and not case.needs_decision
+        if made and is_whole and made == ChainAdjudication(member.person.name, chains, reason, made.time):
             return
         if stamp != case.stamp():
             raise _outdated("document", made)

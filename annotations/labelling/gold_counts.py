@@ -78,7 +78,7 @@ def assisted_gold(member: Member) -> dict[str, frozenset[str]]:
     """By document name, the sources of the help behind its gold: "run:12", "builtin" and so on, or "hints"."""
     member.require("adjudicator")
     rows = summarised(member, [DocumentRow.name, SummaryRow.assisted_by], [col(SummaryRow.assisted) > 0])
-    return {name: frozenset(sources) for name, sources in rows}
+    return {row.name: frozenset(row.assisted_by) for row in rows}
 
 
 def _with_chains(member: Member) -> list[ColumnElement[bool]]:

@@ -11,7 +11,7 @@ from annotations.documents.stored import head_finder, read_chains
 from annotations.labelling.operation_rows import row_values
 from annotations.labelling.own import LAST_OPERATION, document_text, pair_ids_of
 from annotations.labelling.sightings import record_sighting, seen_help
-from annotations.labelling.wire import Offsets, RowId, Sent, SentAnswer, SentChains, SentEdit, SentSighting
+from annotations.labelling.wire import Offsets, Sent, SentAnswer, SentChains, SentEdit, SentSighting
 from annotations.people.rights import Member
 from annotations.storage.tables.labels import JudgementRow, PairRow
 from core.documents import Chain, ChainJudgement, Span
@@ -19,8 +19,6 @@ from core.errors import InputError
 from core.formats.io.values import checked_span
 from core.labels.labelling import Edit, Mention
 from core.labels.links import crossing_spans, labels_by_heads
-
-__all__ = ["RowId"]
 
 # Built once, because they run for every label and building a query costs more than running it.
 _OWN = select(JudgementRow.id, JudgementRow.operation, JudgementRow.answer).where(
@@ -36,7 +34,7 @@ _ANSWERS = select(JudgementRow.pair_id, JudgementRow.answer, JudgementRow.note).
     col(JudgementRow.id).in_(_LAST_ANSWERS.group_by(col(JudgementRow.pair_id)))
 )
 _PAIRS = select(PairRow.id).where(PairRow.document_id == bindparam("document"))
-_PAIR_START = _PAIRS.with_only_columns(col(PairRow.anaphor_start)).where(PairRow.id == bindparam("pair"))
+_PAIR_START = _PAIRS.with_only_columns(col(PairRow.anaphor_start)).where(col(PairRow.id) == bindparam("pair"))
 _UNANSWERED = _PAIRS.where(~_OWN.where(JudgementRow.pair_id == PairRow.id).exists()).limit(1)
 _APPEND = insert(JudgementRow)
 
@@ -154,7 +152,7 @@ class Saving:
     def _span(self, offsets: Offsets) -> Span:
         return checked_span(*offsets, self._text, "mention")
 
-    def _missed(self, sent: Sent) -> Row[Any] | None:
+    def _missed(self, sent: Sent) -> Row[str, str] | None:
         """The last operation on this document, if the sending tab did not know of it."""
         last = self._connection.execute(LAST_OPERATION, self._about).first()
         if last is None or last.operation == sent.after:

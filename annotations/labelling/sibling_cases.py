@@ -20,7 +20,7 @@ def judged_siblings(session: Session, ids: Sequence[int]) -> list[int]:
     )
     threads = select(CorpusRow.project_id, DocumentRow.conversation).join(CorpusRow).distinct()
     threads = threads.where(col(DocumentRow.id).in_(ids), col(DocumentRow.conversation).is_not(None))
-    siblings = set()
+    siblings = set[int]()
     for project_id, conversation in session.exec(threads.where(or_(WAS_JUDGED, was_judged))).all():
         related = select(DocumentRow.id).join(CorpusRow).where(CorpusRow.project_id + 0 == project_id, WAS_JUDGED)
         for owner in (project_id, None):  # An import's documents have no project until it has succeeded.
