@@ -169,6 +169,8 @@ export class ByPair {
         this.#answers().map((answer) => commandButton(answer)),
         forward,
       ),
+      this.task.answerTo(pair)?.basis === "chains" &&
+        el("div", { class: "cd-hint" }, "This answer follows from your chains. Changing it changes them."),
       hint &&
         el(
           "div",

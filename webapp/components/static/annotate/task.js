@@ -13,7 +13,7 @@ import { newId } from "../ids.js";
  * The server's fold of the person's operations. `after` is the last of those, and `seen` and `suggested_by` say which
  * hints and suggestions they have had on screen.
  * @typedef {LabellingRecord & {
- *   answers: Record<number, {answer: Answer, note: string}>, complete: boolean, edited: boolean, note: string,
+ *   answers: Record<number, {answer: Answer, note: string, basis?: string}>, complete: boolean, edited: boolean, note: string,
  *   after: string | null, seen: number[], suggested_by: string[]
  * }} Fold
  */
