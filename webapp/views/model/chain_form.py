@@ -18,6 +18,7 @@ from core.errors import InputError
 from core.models.chains.config import PRESETS, ChainConfig
 from core.models.names import BUILTIN
 from webapp.components.buttons import button
+from webapp.components.jobs import show_jobs
 from webapp.components.text import counted, heading, notice, quiet, table
 from webapp.navigation import empty_state
 from webapp.views.model import run_settings
@@ -53,7 +54,7 @@ def show_mix_form(member: Member, defaults: TrainingDefaults) -> None:
                 is_ready = False
         train = partial(chain_requests.start_mix, member, parts, config, start, options, with_pairs)
         button("Train", train, "train-chains", type="primary", disabled=not is_ready)
-        run_settings.show_training_jobs(member)
+        show_jobs(member, [chain_requests.KIND])
 
 
 def _choose_start(member: Member, defaults: TrainingDefaults) -> Choice | None:
@@ -101,7 +102,7 @@ def choose_config(member: Member, first: str, has_start: bool) -> ChainConfig:
 
 
 def show_sizes(sizes: Iterable[Size], share: str) -> None:
-    table(["", "Documents", "Tokens", "Chains", "Mentions", share], (size.cells() for size in sizes))
+    table(["Trained on", "Documents", "Tokens", "Chains", "Mentions", share], (size.cells() for size in sizes))
 
 
 def corpora_of(entries: Iterable[Entry]) -> list[str]:

@@ -13,10 +13,11 @@ from core.corpora.mixes import Entry, Part
 from core.errors import InputError
 from core.models.folds.experiments import plan_runs
 from webapp.components.buttons import button
+from webapp.components.jobs import show_jobs
 from webapp.components.text import notice, quiet
 from webapp.navigation import empty_state
 from webapp.views.model.chain_form import choose_config, corpora_of, genres_of, show_sizes
-from webapp.views.model.run_settings import choose_repeats, show_training_jobs
+from webapp.views.model.run_settings import choose_repeats
 
 
 def show_experiments_form(member: Member, defaults: TrainingDefaults) -> None:
@@ -43,7 +44,7 @@ def show_experiments_form(member: Member, defaults: TrainingDefaults) -> None:
         show_sizes(mixes.experiment_sizes(entries, plan), "In domain")
         start = partial(chain_requests.start_experiments, member, plan, config, repeats)
         button(f"Queue all {len(plan_runs(config))} runs", start, type="primary")
-        show_training_jobs(member)
+        show_jobs(member, [chain_requests.KIND])
 
 
 def _plan(entries: Sequence[Entry]) -> dict[str, list[Part]]:

@@ -16,6 +16,7 @@ from core.knowledge.ranking import Cutoff
 from core.models.pairs.config import PRESETS, PairConfig
 from core.models.pairs.variants import VARIANTS
 from webapp.components.buttons import button
+from webapp.components.jobs import show_jobs
 from webapp.components.text import notice, quiet, table
 from webapp.navigation import empty_state
 from webapp.views.model import run_settings
@@ -57,7 +58,7 @@ def show_pair_form(member: Member, defaults: TrainingDefaults) -> None:
             f"Queue all {len(everything)} baselines and ablations", partial(start, everything), disabled=not is_ready
         )
     with data:
-        run_settings.show_training_jobs(member)
+        show_jobs(member, [training_requests.KIND])
 
 
 def _choose_domains(sizes: Sequence[SplitSize]) -> list[str]:
@@ -75,7 +76,11 @@ def _choose_domains(sizes: Sequence[SplitSize]) -> list[str]:
 def _config(member: Member, preset: PairConfig) -> PairConfig:
     variant = st.selectbox("Model", VARIANTS, list(VARIANTS).index(preset.variant), lambda name: VARIANTS[name].title)
     quiet(VARIANTS[variant].description)
-    encoder, device = run_settings.choose_encoder(member, preset), run_settings.choose_device(member)
+    has_encoder = VARIANTS[variant].method == "transformer"
+    if not has_encoder:
+        quiet("This model uses no encoder, whatever the preset.")
+    encoder = run_settings.choose_encoder(member, preset) if has_encoder else preset.encoder
+    device = run_settings.choose_device(member)
     with st.expander("More settings"):
         leaky = "The paper splits pairs, which puts a document in both train and test."
         return replace(

@@ -8,7 +8,7 @@ from annotations.people.rights import Member
 from annotations.runs.finished import LONGEST_NAME, Run, delete_run, rename_run
 from annotations.runs.transfers import download_run
 from core.models.chains.measuring import SCORE_COLUMNS, score_rows
-from core.models.manifest import HELD_OUT, Headline
+from core.models.manifest import Headline
 from core.models.names import BUILTIN
 from webapp.components import address, charts
 from webapp.components.buttons import button, submit
@@ -27,7 +27,8 @@ def show_runs(member: Member) -> None:
         (
             anchor("Train", run.title, view="runs", run=run.id),
             moment(run.created),
-            *(_in_words(run.headline(split)) for split in HELD_OUT),
+            _in_words(run.headline("dev")),
+            _in_words(run.headline("test")) + (" (all documents, by folds)" if run.metrics.get("folds") else ""),
         )
         for run in runs.values()
     ]

@@ -8,13 +8,11 @@ import streamlit as st
 from annotations.documents.releases import Release, list_releases
 from annotations.jobs.requests import known_devices
 from annotations.people.rights import Member
-from annotations.runs import chain_requests, training_requests
 from annotations.runs.finished import LONGEST_NAME
 from annotations.runs.training_requests import TrainingOptions
 from core.models.config import ENCODERS, Device, RunConfig
 from core.models.folds.plans import FoldPlan
 from webapp.components import address
-from webapp.components.jobs import show_jobs
 from webapp.components.text import counted, quiet
 
 
@@ -73,7 +71,3 @@ def choose_options(release: Release | None) -> TrainingOptions:
     plan = choose_repeats()
     name = st.text_input("Name of the run", max_chars=LONGEST_NAME, placeholder="Optional")
     return TrainingOptions(name, release.id if release else None, plan)
-
-
-def show_training_jobs(member: Member) -> None:
-    show_jobs(member, (training_requests.KIND, chain_requests.KIND))
