@@ -87,7 +87,12 @@ def store_survey(
         job = session.get(JobRow, job_id)
         if is_new := not (job and any(row.job_id == job_id and row.created >= job.created for row in earlier)):
             name = _free_name(name or source, {row.name for row in earlier})
-            facts: dict[str, Any] = {"source": source, "resolver": resolver, "product_column": product_column, "kind": kind}
+            facts: dict[str, Any] = {
+                "source": source,
+                "resolver": resolver,
+                "product_column": product_column,
+                "kind": kind,
+            }
             session.add(SurveyRow(project_id=member.project_id, job_id=job_id, name=name, artefact=key, **facts))
     if not is_new:
         artefacts.delete(key)
