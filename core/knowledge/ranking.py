@@ -8,6 +8,8 @@ from pydantic.dataclasses import dataclass
 
 from core.errors import InputError
 
+_TITLES = {"top_k": "top k", "min_count": "minimum count"}
+
 
 class RankedPhrase(NamedTuple):
     """A phrase that shares `count` sentences with the mention word `word`."""
@@ -45,7 +47,8 @@ class Cutoff:
             fault = error.errors()[0]
             name = fault["loc"][0]
             name = list(cls.__dataclass_fields__)[name] if isinstance(name, int) else name
-            raise InputError(f"The cut-off's {name} is {fault['input']!r}. {fault['msg']}.") from None
+            wanted = fault["msg"].replace("Input should", "It must")
+            raise InputError(f"The cut-off's {_TITLES.get(name, name)} is {fault['input']!r}. {wanted}.") from None
 
     def split(self, ranked: Iterable[RankedPhrase]) -> tuple[list[RankedPhrase], list[RankedPhrase]]:
         """The kept and the dropped phrases, best first. A phrase that several mention words share appears once."""

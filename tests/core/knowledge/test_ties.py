@@ -46,7 +46,7 @@ def test_knowledge_without_stated_kinds_is_stored_as_format_1_was(tmp_path):
 
 @pytest.mark.parametrize(
     ("given", "named", "message"),
-    [((), {"top_k": "many"}, "top_k is 'many'"), ((3, 0), {}, "min_count is 0"), ((), {"rho": 5}, "rho is 5")],
+    [((), {"top_k": "many"}, "top k is 'many'"), ((3, 0), {}, "minimum count is 0"), ((), {"rho": 5}, "rho is 5")],
 )
 def test_a_wrong_cutoff_is_named(given, named, message):
     with pytest.raises(InputError, match=message):
