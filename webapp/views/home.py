@@ -51,7 +51,7 @@ def render(member: Member) -> None:
 
 
 def _show_project(member: Member) -> None:
-    is_busy = show_jobs(member, ("demo", "import", "train", "train_chains"), successes=False)
+    is_busy = show_jobs(member, ("demo", "import"), successes=False)
     now = standing(member)
     step = next_step(member, now)
     if now.progress.documents or not is_busy:
@@ -70,6 +70,7 @@ def _show_project(member: Member) -> None:
         flagged = anchor("Documents", counted(now.flagged, "document"), flag="any")
         notice(Html(f"Annotators have flagged {flagged}."), "warning")
     show_held_back(member)
+    show_jobs(member, ("train", "train_chains"), successes=False)
     show_people(member)
 
 
