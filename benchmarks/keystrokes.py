@@ -20,7 +20,7 @@ from annotations.campaigns.campaign import ASSISTED, FORMAT_1, change_campaign
 from annotations.campaigns.suggestions import score_documents
 from annotations.documents.stored import stored_documents, stored_parse
 from annotations.jobs.requests import recent_jobs
-from annotations.labelling.own import own_labelling
+from annotations.labelling.own_labels import own_labelling
 from annotations.people.rights import Member
 from annotations.storage.workspace import Workspace
 from benchmarks.labelled_corpora import REVIEWS, THREADS, data_folder

@@ -14,9 +14,9 @@ from core.evaluation.metrics.pair_metrics import PairCounts
 from core.evaluation.significance import difference
 from core.models.loading import load_model
 from core.opinions.extraction import Review, gather_findings
+from core.opinions.finding_opinions import resolved_reviews
 from core.opinions.findings import WHOLE, Opinion
 from core.opinions.products import gather_clues, is_any_product, name_products
-from core.opinions.reading import resolved_reviews
 from core.text.parsing import parse_documents
 from core.text.words import keys_of
 

@@ -24,8 +24,8 @@ from core.labels.links import labels_from_chains
 from core.models.loading import load_model
 from core.models.names import RULES, name_title
 from core.models.pairs.config import PairConfig
+from core.opinions.finding_opinions import read_opinions
 from core.opinions.findings import Findings
-from core.opinions.reading import read_opinions
 from core.proposals.candidates import propose_pairs
 from core.text.parsing import parse_documents
 from tests.projects import finish_jobs, new_project, open_workspace

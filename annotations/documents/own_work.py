@@ -9,7 +9,7 @@ from sqlmodel import col, or_, select
 from annotations.documents.listing import IS_THEIRS
 from annotations.documents.search import matching
 from annotations.documents.stored import in_project
-from annotations.labelling.own import own_labelling
+from annotations.labelling.own_labels import own_labelling
 from annotations.people.rights import Member
 from annotations.storage.tables.campaigns import AssignmentRow
 from annotations.storage.tables.documents import DocumentRow

@@ -12,7 +12,7 @@ from annotations.campaigns.aside import set_aside
 from annotations.campaigns.campaign import Campaign, campaign_of
 from annotations.labelling import sharing
 from annotations.labelling.judgements import Saving
-from annotations.labelling.own import own_labelling
+from annotations.labelling.own_labels import own_labelling
 from annotations.labelling.tasks import hand_out, news
 from annotations.labelling.wire import RowId, SentAside, read_operation
 from annotations.people.rights import Member

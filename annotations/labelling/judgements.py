@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, insert, select
 
 from annotations.documents.stored import head_finder, read_chains
 from annotations.labelling.operation_rows import row_values
-from annotations.labelling.own import LAST_OPERATION, document_text, pair_ids_of
+from annotations.labelling.own_labels import LAST_OPERATION, document_text, pair_ids_of
 from annotations.labelling.sightings import record_sighting, seen_help
 from annotations.labelling.wire import Offsets, Sent, SentAnswer, SentChains, SentEdit, SentSighting
 from annotations.people.rights import Member

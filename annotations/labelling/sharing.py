@@ -15,7 +15,7 @@ from sqlmodel import Session, col, insert, select
 from annotations.campaigns import queue
 from annotations.campaigns.siblings import shared_beginnings
 from annotations.labelling.operation_rows import row_values
-from annotations.labelling.own import LAST_OPERATION, own_labelling, pair_ids_of
+from annotations.labelling.own_labels import LAST_OPERATION, own_labelling, pair_ids_of
 from annotations.people.rights import Member
 from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.labels import IS_SHARED, JudgementRow

@@ -15,7 +15,7 @@ from annotations.campaigns.progress import own_place
 from annotations.campaigns.siblings import shared_beginnings
 from annotations.campaigns.suggestions import keep_ahead
 from annotations.documents.stored import ids_in_project, pair_spans, stored_parse
-from annotations.labelling.own import own_labelling
+from annotations.labelling.own_labels import own_labelling
 from annotations.people.rights import Member
 from annotations.storage.tables.campaigns import FlagRow, RoundDocumentRow, RoundRow
 from annotations.storage.tables.documents import DocumentRow

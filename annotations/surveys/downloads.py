@@ -8,8 +8,8 @@ from pathlib import Path
 from annotations.people.rights import Member
 from annotations.surveys.stored import Survey, find_survey
 from core.errors import InputError
+from core.opinions.exported_tables import OPINIONS, REWRITTEN, SUMMARY, write_opinions, write_summary
 from core.opinions.report import REPORT, named_field, report_html
-from core.opinions.tables import OPINIONS, REWRITTEN, SUMMARY, write_opinions, write_summary
 
 DOWNLOADS = {
     REPORT: "Report (HTML)",

@@ -18,9 +18,9 @@ from annotations.storage.tables.surveys import RejectedOpinionRow, SurveyRow
 from annotations.surveys.edits import project_edits
 from annotations.typed_text import required
 from core.errors import InputError
+from core.opinions.exported_tables import REWRITTEN, write_rewritten
 from core.opinions.findings import Findings
 from core.opinions.indexed import OpinionIndex, open_index, write_index
-from core.opinions.tables import REWRITTEN, write_rewritten
 
 KIND = "opinions"
 

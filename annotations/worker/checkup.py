@@ -116,7 +116,7 @@ def _parser() -> _Verdict:
 
 
 def _encoder(name: str | None) -> _Verdict:
-    from core.models.encoder import check_encoder
+    from core.models.encoders.transformer import check_encoder
     from core.models.pairs.config import PairConfig
 
     check_encoder(name := name or PairConfig().encoder)

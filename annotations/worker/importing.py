@@ -28,7 +28,7 @@ from annotations.worker.updating import update_documents
 from core.cluster import spread
 from core.documents import SPLITS, Document
 from core.errors import InputError
-from core.formats.io.report import Tally
+from core.formats.io.problems import Tally
 from core.formats.io.values import text_digest
 from core.formats.reading import ReadOptions, Report, read_documents
 from core.formats.typed_digests import typed_digest

@@ -17,13 +17,13 @@ from annotations.worker.importing import Imported, store_corpus
 from annotations.worker.models import project_model
 from core.documents import Document
 from core.errors import InputError
-from core.formats.io.report import Report
+from core.formats.io.problems import Report
 from core.formats.io.values import text_digest
 from core.formats.native import from_record
 from core.formats.reading import read_documents
 from core.models.contract import Parsed
+from core.opinions.finding_opinions import read_opinions
 from core.opinions.products import NoProductsError, product_field
-from core.opinions.reading import read_opinions
 from core.text.parses import Parse
 from core.text.parsing import parse_document
 

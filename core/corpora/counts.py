@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.documents import DEFAULT_DOMAIN, SPLITS, Document
-from core.formats.corpora.tokens import count_tokens
+from core.formats.corpora.token_offsets import count_tokens
 from core.labels.links import partial_chains
 
 

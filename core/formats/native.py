@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.formats.io import limits
 from core.formats.io.decoding import storable
 from core.formats.io.json_values import storable_value
-from core.formats.io.report import Tally, quote
+from core.formats.io.problems import Tally, quote
 from core.formats.io.sources import Source
 from core.formats.io.values import (
     checked_span,

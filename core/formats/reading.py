@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.formats.io import limits
 from core.formats.io.folders import find_sources
 from core.formats.io.options import ReadOptions
-from core.formats.io.report import BadRow, BadRowError, Report, quote
+from core.formats.io.problems import BadRow, BadRowError, Report, quote
 from core.formats.io.sources import Source
 from core.formats.native import check_length
 from core.formats.registry import Format, all_formats, named_format

@@ -10,7 +10,7 @@ from typing import IO
 from core import formats as package
 from core.documents import Document
 from core.errors import InputError
-from core.formats.io.report import Tally
+from core.formats.io.problems import Tally
 from core.formats.io.sources import Source
 from core.formats.social.conversations import Post
 from core.formats.tools.versions import Version

@@ -7,8 +7,8 @@ from dataclasses import replace
 from core.documents import Chain, Document, Span
 from core.errors import InputError
 from core.formats.corpora.heads import given_heads, noting_heads
-from core.formats.corpora.tokens import token_span
-from core.formats.io.report import quote
+from core.formats.corpora.token_offsets import token_span
+from core.formats.io.problems import quote
 
 _NAMED = 5
 

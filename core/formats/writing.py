@@ -16,7 +16,7 @@ from core.formats.corpora.conll2012 import CONLL2012
 from core.formats.corpora.heads import HEADS, given_heads, needs_parse, with_heads
 from core.formats.corpora.key_tokens import in_key_tokens
 from core.formats.corpora.trees import CONLLU
-from core.formats.io.report import Tally
+from core.formats.io.problems import Tally
 from core.formats.registry import Format, all_formats, named_format
 from core.formats.typed_digests import TYPED_DIGESTS
 from core.text.parses import Parse

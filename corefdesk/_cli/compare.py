@@ -11,7 +11,7 @@ from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json
 from corefdesk._cli.figures import print_figures
 from corefdesk._cli.folds import FoldsFlag, SeedsFlag, measure_pairs
-from corefdesk._cli.reading import Files, read_files, reading_flags
+from corefdesk._cli.reading_flags import Files, read_files, reading_flags
 from corefdesk._cli.training_flags import OutputFolder, PresetFlag, TrainingFlags, configure, train_all, training_flags
 
 _JSON_NAMES = ("baselines", "ablations")

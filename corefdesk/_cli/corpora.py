@@ -10,7 +10,7 @@ import typer
 from core.errors import InputError
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
-from corefdesk._cli.reading import Files, ToFlag, read_files, reading_flags, write_file
+from corefdesk._cli.reading_flags import Files, ToFlag, read_files, reading_flags, write_file
 from corefdesk._cli.training_flags import parse_all
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import typer
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, say
 from corefdesk._cli.figures import print_figures
-from corefdesk._cli.reading import read_key_and_response, reading_flags
+from corefdesk._cli.reading_flags import read_key_and_response, reading_flags
 
 app = typer.Typer()
 

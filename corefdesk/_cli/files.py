@@ -9,7 +9,15 @@ import typer
 from core.corpora.counts import corpus_tables, count_corpus
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
-from corefdesk._cli.reading import Files, ToFlag, TokensFromFlag, importing_flags, read_files, reading_flags, write_file
+from corefdesk._cli.reading_flags import (
+    Files,
+    ToFlag,
+    TokensFromFlag,
+    importing_flags,
+    read_files,
+    reading_flags,
+    write_file,
+)
 
 app = typer.Typer()
 

@@ -12,7 +12,7 @@ from core.formats.io.options import ReadOptions
 from core.knowledge.ranking import Cutoff, RankedPhrase
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.flags import ClusterFlag
-from corefdesk._cli.reading import Files, read_files, reading_flags
+from corefdesk._cli.reading_flags import Files, read_files, reading_flags
 
 app = typer.Typer()
 

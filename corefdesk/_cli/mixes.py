@@ -16,7 +16,7 @@ from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.figures import print_figures
 from corefdesk._cli.folds import FoldsFlag, SeedsFlag, measure
 from corefdesk._cli.progress import ProgressLines
-from corefdesk._cli.reading import Files, ToFlag, print_report, reading_flags, write_file
+from corefdesk._cli.reading_flags import Files, ToFlag, print_report, reading_flags, write_file
 from corefdesk._cli.training_flags import OutputFolder, PresetFlag, RunFlags, configure_chains, parse_all, run_flags
 
 if TYPE_CHECKING:

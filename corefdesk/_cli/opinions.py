@@ -13,7 +13,7 @@ from core.formats.io.options import ReadOptions
 from core.models.progress import Progress
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.progress import ProgressLines
-from corefdesk._cli.reading import Files, read_files, reading_flags
+from corefdesk._cli.reading_flags import Files, read_files, reading_flags
 
 if TYPE_CHECKING:
     from core.opinions.indexed import Tally
@@ -50,9 +50,9 @@ def opinions(
     Example: corefdesk opinions reviews.csv --run builtin --output opinions --by Rating
     """
     from core.models.loading import load_model, model_title
-    from core.opinions import report, tables
+    from core.opinions import exported_tables, report
+    from core.opinions.finding_opinions import read_opinions
     from core.opinions.indexed import index_in_memory
-    from core.opinions.reading import read_opinions
     from core.text.parsing import parse_documents
 
     if by and not output:
@@ -65,16 +65,16 @@ def opinions(
     say(f"{findings.summary} {method}")
     with index_in_memory(findings) as index:
         if output:
-            tables.write_summary(index, output / tables.SUMMARY)
-            tables.write_opinions(index, output / tables.OPINIONS)
-            tables.write_rewritten(findings.rewritten, output / tables.REWRITTEN)
+            exported_tables.write_summary(index, output / exported_tables.SUMMARY)
+            exported_tables.write_opinions(index, output / exported_tables.OPINIONS)
+            exported_tables.write_rewritten(findings.rewritten, output / exported_tables.REWRITTEN)
             title = f"Opinions: {', '.join(path.name for path in files)}"
             page = report.report_html(index, title, method, [report.named_field(index, name) for name in by or ()])
             (output / report.REPORT).write_text(page, "utf-8", "replace")
         tallies, reviews = index.tallies(), index.reviews()
     if as_json:
         counts = {"documents": len(findings.texts), "reviews": reviews, "opinions": len(findings.opinions)}
-        rows = list(map(tables.summary_record, tallies))
+        rows = list(map(exported_tables.summary_record, tallies))
         print_json(counts | {"through_coreference": findings.bases["coreference"], "rows": rows})
     else:
         _print(tallies)

@@ -14,7 +14,7 @@ from core.models.progress import Progress
 from corefdesk._cli.console import JsonFlag, print_json, say
 from corefdesk._cli.flags import ClusterFlag
 from corefdesk._cli.progress import ProgressLines
-from corefdesk._cli.reading import Files, ToFlag, TokensFromFlag, read_files, reading_flags, write_file
+from corefdesk._cli.reading_flags import Files, ToFlag, TokensFromFlag, read_files, reading_flags, write_file
 
 app = typer.Typer()
 

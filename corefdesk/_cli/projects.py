@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 from core.errors import InputError
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, say, stderr
-from corefdesk._cli.reading import Files, ToFlag, importing_flags
+from corefdesk._cli.reading_flags import Files, ToFlag, importing_flags
 
 if TYPE_CHECKING:
     from annotations.people.rights import Member

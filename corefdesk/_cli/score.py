@@ -8,7 +8,7 @@ import typer
 from core.evaluation.metrics.chain_metrics import TITLES
 from core.formats.io.options import ReadOptions
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
-from corefdesk._cli.reading import read_key_and_response, reading_flags
+from corefdesk._cli.reading_flags import read_key_and_response, reading_flags
 from corefdesk._measuring import parse_for_heads
 
 app = typer.Typer()

@@ -13,7 +13,7 @@ from core.models.progress import Progress
 from corefdesk._cli.chain_steps import print_chain_metrics, train_chains
 from corefdesk._cli.console import say
 from corefdesk._cli.progress import ProgressLines
-from corefdesk._cli.reading import read_files, reading_flags
+from corefdesk._cli.reading_flags import read_files, reading_flags
 from corefdesk._cli.training_flags import PresetFlag, RunFlags, configure_chains, run_flags
 
 app = typer.Typer()

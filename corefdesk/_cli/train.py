@@ -15,7 +15,7 @@ from core.models.folds.plans import FoldPlan, deal_folds
 from corefdesk._cli.chain_steps import print_chain_metrics, train_chains
 from corefdesk._cli.console import JsonFlag, print_json, print_table, say
 from corefdesk._cli.folds import FoldsFlag, SeedsFlag, measure, measure_pairs
-from corefdesk._cli.reading import Files, read_files, reading_flags
+from corefdesk._cli.reading_flags import Files, read_files, reading_flags
 from corefdesk._cli.training_flags import (
     OutputFolder,
     PresetFlag,

@@ -19,8 +19,8 @@ from core.formats import native
 from core.formats.reading import read_documents
 from core.knowledge.curation import Edit, typed_edit
 from core.knowledge.general import GeneralKnowledge, Triple
+from core.knowledge.phrase_status import standings
 from core.knowledge.ranking import Cutoff
-from core.knowledge.standing import standings
 from core.models.pairs.config import PairConfig
 from tests.core.evaluation.analysis.marked import THREAD_KEY, THREAD_RESPONSE, marked, words
 from tests.core.models.samples import reviews

@@ -11,7 +11,7 @@ from tests.projects import new_project, open_workspace
 def page(member, run):
     import streamlit as st
 
-    from webapp.views.analyse.sources import choose_sources
+    from webapp.views.analyse.coverage import choose_sources
 
     (source,) = choose_sources(member, [run], st.container())
     st.text(" ".join(f"{scored.key.id}/{scored.key.split}" for scored in source.results.documents))

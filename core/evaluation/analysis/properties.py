@@ -15,7 +15,7 @@ from core.evaluation.analysis.scored import Scored
 from core.evaluation.analysis.slice_scores import slice_title
 from core.evaluation.resampling import interval, means
 from core.evaluation.tables import INTERVALS, Cell, Table, count, p_value
-from core.formats.corpora.tokens import document_tokens, token_span
+from core.formats.corpora.token_offsets import document_tokens, token_span
 
 VERBS = "form:verb"
 MENTION_SLICES = (

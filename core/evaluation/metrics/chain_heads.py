@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from core.documents import Document
 from core.formats.corpora.heads import given_heads, with_heads
-from core.formats.corpora.tokens import document_tokens, token_span
+from core.formats.corpora.token_offsets import document_tokens, token_span
 from core.text.parses import Parse
 
 # Among equal overlaps, mentions that start and end earlier are matched first.

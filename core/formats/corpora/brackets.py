@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from core.formats.corpora.tokens import TokenSpan
-from core.formats.io.report import Tally
+from core.formats.corpora.token_offsets import TokenSpan
+from core.formats.io.problems import Tally
 from core.formats.io.sources import LineError
 
 

@@ -7,9 +7,9 @@ from typing import IO
 
 from core.documents import Chain, Document, Span
 from core.formats.corpora.brackets import Brackets, bracket_marks, without_crossing
-from core.formats.corpora.tokens import Words, character_chain, note_respacing, tokenise
+from core.formats.corpora.token_offsets import Words, character_chain, note_respacing, tokenise
 from core.formats.io.decoding import UNDECODABLE
-from core.formats.io.report import Tally, quote
+from core.formats.io.problems import Tally, quote
 from core.formats.io.sources import LineError, Source, check_decoded
 from core.formats.registry import Format, Items
 

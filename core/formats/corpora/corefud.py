@@ -9,9 +9,9 @@ from core.documents import Document
 from core.formats.corpora.brackets import bracket_marks, without_crossing
 from core.formats.corpora.corefud_reading import ENTITY_FIELDS, META, detect, escaped_spaces, read, sentence_id
 from core.formats.corpora.heads import HEADS, given_heads
-from core.formats.corpora.tokens import Tokenised, TokenSpan, token_span, tokenise
+from core.formats.corpora.token_offsets import Tokenised, TokenSpan, token_span, tokenise
 from core.formats.corpora.trees import COLUMNS, CONLLU, FORM, MISC, kept_sentences, word_rows
-from core.formats.io.report import Tally
+from core.formats.io.problems import Tally
 from core.formats.registry import Format
 
 _Marks = Mapping[int, list[str]]

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 from core.documents import Chain, Document, Span
 from core.formats.corpora.brackets import Brackets
 from core.formats.corpora.heads import noting_heads
-from core.formats.corpora.tokens import TokenSpan, Words, character_chain
+from core.formats.corpora.token_offsets import TokenSpan, Words, character_chain
 from core.formats.corpora.trees import COLUMNS, CONLLU, MISC
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.sources import LineError, Source, check_decoded
 from core.formats.io.values import parse_split
 from core.formats.registry import Items

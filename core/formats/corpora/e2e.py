@@ -8,9 +8,9 @@ from typing import IO, Any
 from core.documents import Chain, Document, Span
 from core.errors import InputError
 from core.formats.corpora.conll2012 import ontonotes_genre
-from core.formats.corpora.tokens import TokenSpan, Words, character_chain, note_respacing, tokenise
+from core.formats.corpora.token_offsets import TokenSpan, Words, character_chain, note_respacing, tokenise
 from core.formats.io.decoding import storable
-from core.formats.io.report import Tally, quote
+from core.formats.io.problems import Tally, quote
 from core.formats.io.sources import Source
 from core.formats.io.values import parse_name, parse_offset, parse_split
 from core.formats.native import json_line

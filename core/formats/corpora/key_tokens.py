@@ -8,8 +8,8 @@ from itertools import groupby
 from core.documents import Chain, Document, Span, Turn
 from core.errors import InputError
 from core.formats.corpora.heads import given_heads, noting_heads
-from core.formats.corpora.tokens import Tokenised, token_span, tokenise
-from core.formats.io.report import Tally
+from core.formats.corpora.token_offsets import Tokenised, token_span, tokenise
+from core.formats.io.problems import Tally
 from core.formats.io.values import text_digest
 from core.formats.span_transfer import align_documents
 

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.formats.corpora.conll2012 import ontonotes_genre
 from core.formats.corpora.e2e import cluster_chains, nested_lists, record_words
 from core.formats.io.decoding import storable
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.sources import Source
 from core.formats.io.values import checked_span, parse_name, parse_offset, parse_split
 from core.formats.native import check_length

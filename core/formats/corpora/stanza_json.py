@@ -5,7 +5,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.formats.corpora.brackets import Brackets
-from core.formats.corpora.tokens import Words, character_chain
+from core.formats.corpora.token_offsets import Words, character_chain
 from core.formats.io.decoding import storable
 from core.formats.io.sources import Source
 from core.formats.registry import Format, Items

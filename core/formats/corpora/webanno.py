@@ -8,10 +8,10 @@ from itertools import accumulate, pairwise
 from typing import IO
 
 from core.documents import Document, Span
-from core.formats.corpora.tokens import Words, tokenise
+from core.formats.corpora.token_offsets import Words, tokenise
 from core.formats.corpora.webanno_layers import TokenRow, escaped, layer_chains, unescaped
 from core.formats.io import limits
-from core.formats.io.report import Tally, quote
+from core.formats.io.problems import Tally, quote
 from core.formats.io.sources import LineError, Source, check_decoded
 from core.formats.registry import Format, Items
 from core.formats.tools.versions import Version

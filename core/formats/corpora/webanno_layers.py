@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from core.documents import Chain, Span
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.sources import LineError, Source
 from core.formats.tools.linked_spans import NOT_IDENTITY, groups, is_coreference, warn_unread_relation
 

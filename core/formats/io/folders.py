@@ -15,7 +15,7 @@ from core.errors import InputError
 from core.formats.io import limits
 from core.formats.io.decoding import storable
 from core.formats.io.options import ReadOptions
-from core.formats.io.report import Report
+from core.formats.io.problems import Report
 from core.formats.io.sources import GZIP, Source, check_in_memory, check_unpacked, file_source, read_whole
 
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}

@@ -16,7 +16,7 @@ from core.formats.io.columns import KNOWN_KEYS, column_key, find_column, header_
 from core.formats.io.decoding import NOT_DECODED, UNDECODABLE
 from core.formats.io.delimited import Cells, delimited_rows
 from core.formats.io.options import ReadOptions
-from core.formats.io.report import BadRow, Report
+from core.formats.io.problems import BadRow, Report
 from core.formats.io.sources import Source, file_source
 from core.formats.io.workbooks import sheet_rows
 

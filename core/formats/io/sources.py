@@ -26,7 +26,7 @@ from core.formats.io.decoding import (
 )
 from core.formats.io.json_values import Damage, looks_like_json, read_values
 from core.formats.io.options import ReadOptions
-from core.formats.io.report import BadRow, BadRowError, Report
+from core.formats.io.problems import BadRow, BadRowError, Report
 
 _HEAD_CHARACTERS = 2**18
 _FEWEST_RECORDS, _MOST_RECORDS = 5, 200

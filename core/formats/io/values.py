@@ -8,7 +8,7 @@ from typing import Any
 from core.documents import Answer, Span, Split
 from core.errors import InputError
 from core.formats.io.decoding import storable
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 
 _SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),

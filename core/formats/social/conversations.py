@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.formats.io import limits
 from core.formats.io.decoding import storable
 from core.formats.io.options import ReadOptions
-from core.formats.io.report import BadRow, Report, quote
+from core.formats.io.problems import BadRow, Report, quote
 from core.formats.typed_digests import MARKUP_DECODED, noting_typed
 from core.text.cleaning import decode_markup
 

@@ -8,7 +8,7 @@ from itertools import islice
 from core.documents import Document, Judgement, Pair, Span
 from core.errors import InputError
 from core.formats.io.columns import Roles, find_column
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.rows import Table
 from core.formats.io.sources import Source
 from core.formats.io.values import (

@@ -5,7 +5,7 @@ from functools import partial
 from typing import IO
 
 from core.documents import Document, Judgement, Pair
-from core.formats.io.report import Tally
+from core.formats.io.problems import Tally
 from core.formats.io.rows import write_table
 from core.formats.registry import Format
 from core.formats.tables.table_documents import read

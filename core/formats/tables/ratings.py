@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from core.errors import InputError
 from core.formats.io.columns import column_key, find_column
-from core.formats.io.report import Tally
+from core.formats.io.problems import Tally
 from core.formats.io.rows import Table, TableRow, read_table
 from core.formats.io.values import parse_answer, parse_cell_id
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core.documents import Document, Split
 from core.errors import InputError
 from core.formats.io.columns import find_column, named_column
-from core.formats.io.report import Report, quote
+from core.formats.io.problems import Report, quote
 from core.formats.io.rows import read_table
 from core.formats.io.values import parse_cell_id, parse_split
 

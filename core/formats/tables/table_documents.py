@@ -18,7 +18,7 @@ from core.formats.io.columns import (
     named_column,
 )
 from core.formats.io.json_values import looks_like_json, storable_value
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.rows import Table, TableRow, source_table
 from core.formats.io.sources import Source
 from core.formats.io.values import parse_cell_id, parse_split

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from core.documents import Document
 from core.errors import InputError
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.sources import Source, check_decoded
 from core.formats.plain_text import whole_text
 from core.formats.registry import Format, Items

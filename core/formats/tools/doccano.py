@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.errors import InputError
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.sources import Source
 from core.formats.social.payloads import field, name_field, objects
 from core.formats.tools.json_exports import Record, task_document, tool_format

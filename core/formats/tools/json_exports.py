@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.formats.io.columns import named_column
 from core.formats.io.decoding import storable
 from core.formats.io.json_values import storable_value
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.sources import Source
 from core.formats.io.values import is_split, parse_name, parse_split
 from core.formats.native import FIELDS, check_length

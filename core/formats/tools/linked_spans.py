@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from core.documents import Chain, Document, Span
 from core.errors import InputError
 from core.formats.io.decoding import storable
-from core.formats.io.report import quote
+from core.formats.io.problems import quote
 from core.formats.io.sources import Source
 from core.formats.io.values import checked_span, parse_offset
 from core.formats.tools.versions import Version

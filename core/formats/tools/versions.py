@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from core.documents import Chain, ChainJudgement, Document, Span
 from core.formats.io.decoding import storable
-from core.formats.io.report import Report
+from core.formats.io.problems import Report
 
 
 @dataclass(frozen=True)

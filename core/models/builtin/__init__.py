@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from core.errors import SetupError
-from core.models.encoders.sources import PINNED_ROBERTA
+from core.models.encoders.references import PINNED_ROBERTA
 from core.models.progress import OnProgress
 
 LAYERS = 8

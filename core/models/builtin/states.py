@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from core.models.batching import filled_batches
 from core.models.chains.config import BUILTIN_CONFIG
-from core.models.chains.reading import Reader
+from core.models.chains.encoder_reader import Reader
 from core.models.chains.resolver import WORDS_AT_ONCE
 from core.models.chains.windows import cut_windows
 from core.models.devices import choose_device

@@ -12,9 +12,9 @@ from core.knowledge.lookup import Knowledge
 from core.models.chains.batch import Batch
 from core.models.chains.config import ChainConfig
 from core.models.chains.decoding import decode
+from core.models.chains.encoder_reader import Reader
 from core.models.chains.inputs import Inputs, build_inputs
 from core.models.chains.network import ChainNetwork, ChainScores
-from core.models.chains.reading import Reader
 from core.models.chains.vocabulary import Vocabulary
 from core.models.devices import autocast, within_memory
 from core.models.progress import OnProgress

@@ -10,7 +10,7 @@ from core.models.chains.config import ChainConfig
 from core.models.chains.neural import ChainModel
 from core.models.contract import Parsed
 from core.models.devices import choose_device, within_memory
-from core.models.encoders.sources import PINNED_ROBERTA
+from core.models.encoders.references import PINNED_ROBERTA
 from core.models.manifest import finished_run
 from core.models.runs import model_folder, reading_run
 from core.predictions import Resolved

@@ -82,7 +82,7 @@ def check_requirements(config: ChainConfig, start: Path | None = None) -> None:
     """Fails now, and not after minutes of parsing, if the device, the encoder or the earlier run cannot be had."""
     choose_device(_settled(config, start).device)
     if start is None:
-        from core.models.encoder import check_encoder
+        from core.models.encoders.transformer import check_encoder
 
         check_encoder(config.encoder)
 

@@ -8,12 +8,12 @@ from torch import Tensor, nn
 
 from core.models.batching import short_and_long
 from core.models.chains.config import ChainConfig
-from core.models.chains.reading import Reader, windows_of
+from core.models.chains.encoder_reader import Reader, windows_of
 from core.models.chains.windows import Windows
 from core.models.layers import rows
 
 if TYPE_CHECKING:
-    from core.models.encoder import Encoder
+    from core.models.encoders.transformer import Encoder
 
 # States are kept in this much of a CPU's memory, or this share of a GPU's, and worked out afresh beyond.
 _CPU_BYTES, _GPU_SHARE = 3_000_000_000, 0.3

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from core.models.encoders.int8_files import GRAPH, convert
 from core.models.encoders.int8_session import feed, open_session, output_name
-from core.models.encoders.sources import PINNED_ROBERTA
+from core.models.encoders.references import PINNED_ROBERTA
 from core.models.encoders.subwords import Subwords
 from core.models.progress import OnProgress
 

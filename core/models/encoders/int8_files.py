@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 
 from core.errors import SetupError
 from core.formats.writing import replacing
-from core.models.encoders.sources import Reference, fetch_files, first_line
+from core.models.encoders.references import Reference, fetch_files, first_line
 from core.models.progress import OnProgress, Progress
 
 # A change to the graph needs a new name.

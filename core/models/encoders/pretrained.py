@@ -7,7 +7,7 @@ import transformers
 from safetensors import SafetensorError
 
 from core.errors import SetupError
-from core.models.encoders.sources import first_line
+from core.models.encoders.references import first_line
 
 _COMMON_WORDS = "the kettle is on the table and it is very good"
 _LEAST_CAPITALISED = 0.05

@@ -4,12 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from core.models.layers import masked_softmax, rows, weighted_sum
-from core.models.pairs.cues import CUE_VALUES, CUES
 from core.models.pairs.layers import Affinity, feed_forward, interact
 from core.models.pairs.links import one_hot
 from core.models.pairs.opinion_features import OPINION_FEATURES
 from core.models.pairs.scene import Part, Scene
-from core.models.pairs.selection import FACTS
+from core.models.pairs.selectional_preference import FACTS
+from core.models.pairs.word_pair_cues import CUE_VALUES, CUES
 
 _C2F_CUES = [list(CUES).index(name) for name in ("word gap", "speakers")]
 _CUE_WIDTH = 20

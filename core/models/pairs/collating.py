@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 
 from core.knowledge.phrases import Phrase
-from core.models.pairs.cues import Integers
 from core.models.pairs.inputs import Inputs
 from core.models.pairs.span_vectors import Spans, SpanTable, stacked
+from core.models.pairs.word_pair_cues import Integers
 
 
 class Grid(NamedTuple):

@@ -7,7 +7,7 @@ from functools import cache
 from core.documents import Span
 from core.models.pairs.collating import Batch
 from core.models.pairs.network import PairScores
-from core.models.pairs.selection import FACTS
+from core.models.pairs.selectional_preference import FACTS
 from core.predictions import Explanation, PhraseWeight, WordWeight
 from core.text.parses import Parse
 

@@ -8,14 +8,14 @@ import numpy as np
 from core.documents import Span
 from core.knowledge.lookup import Knowledge
 from core.knowledge.phrases import Phrase
-from core.models.encoder import Pieces
-from core.models.pairs.cues import Integers, describe_words, pair_cues
+from core.models.encoders.transformer import Pieces
 from core.models.pairs.datasets import Example
 from core.models.pairs.opinion_features import opinion_features
 from core.models.pairs.passages import Passage, cut_passages, head_word, piece_range
-from core.models.pairs.selection import selection_facts
+from core.models.pairs.selectional_preference import selection_facts
 from core.models.pairs.span_vectors import SpanTable, padded
 from core.models.pairs.variants import Variant
+from core.models.pairs.word_pair_cues import Integers, describe_words, pair_cues
 from core.proposals.mentions import related_phrases
 from core.text.parses import Parse
 

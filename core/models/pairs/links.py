@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from core.models.layers import rows
 from core.models.pairs.collating import Batch
-from core.models.pairs.cues import CUE_VALUES
 from core.models.pairs.layers import interact
 from core.models.pairs.scene import Part, Scene
+from core.models.pairs.word_pair_cues import CUE_VALUES
 
 # Attention below this counts as none.
 _FLOOR = 1e-3

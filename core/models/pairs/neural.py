@@ -14,7 +14,7 @@ from core.errors import SetupError
 from core.knowledge.lookup import Knowledge
 from core.models.batching import packed_batches
 from core.models.devices import autocast, within_memory
-from core.models.encoder import Encoder
+from core.models.encoders.transformer import Encoder
 from core.models.folds.shared_states import encoded_once
 from core.models.pairs.collating import Batch, collate
 from core.models.pairs.config import PairConfig

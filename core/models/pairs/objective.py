@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from core.models.batching import packed_batches
 from core.models.calibration import best_f1
 from core.models.devices import within_memory
-from core.models.encoder import Encoder
+from core.models.encoders.transformer import Encoder
 from core.models.pairs.collating import collate
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import Example, implied_pairs

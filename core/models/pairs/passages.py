@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.documents import Pair, Span
-from core.models.encoder import Pieces
-from core.models.pairs.cues import Integers
+from core.models.encoders.transformer import Pieces
+from core.models.pairs.word_pair_cues import Integers
 from core.text.parses import Parse
 
 _NOMINAL = frozenset({"NOUN", "PROPN", "PRON", "NUM"})

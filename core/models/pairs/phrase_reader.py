@@ -11,7 +11,7 @@ from torch import Tensor
 from core.knowledge.lookup import Knowledge
 from core.knowledge.phrases import Phrase
 from core.models.batching import packed_batches
-from core.models.encoder import Encoder
+from core.models.encoders.transformer import Encoder
 from core.models.pairs.collating import Grid
 from core.models.pairs.config import PairConfig
 from core.models.pairs.inputs import affect_vectors

@@ -16,10 +16,10 @@ from core.models.curating import curated
 from core.models.devices import choose_device
 from core.models.from_pairs import FromPairs, Question
 from core.models.manifest import finished_run
+from core.models.pairs.boosted_trees import TreeScorer
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import Example
 from core.models.pairs.neural import NeuralScorer, Scored
-from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
 from core.models.probing import switch_phrases
 from core.models.rules.model import RuleModel

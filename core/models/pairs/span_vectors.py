@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from core.models.layers import masked_softmax, rows, weighted_sum
-from core.models.pairs.cues import Integers
 from core.models.pairs.layers import Affinity
 from core.models.pairs.variants import SpanAttention
+from core.models.pairs.word_pair_cues import Integers
 
 _LENGTHS = (2, 3, 4, 5, 8, 16)
 _LENGTH_WIDTH = 20

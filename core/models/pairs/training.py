@@ -15,9 +15,10 @@ from core.knowledge.lookup import Knowledge
 from core.models.calibration import Calibration, calibrate
 from core.models.contract import Model
 from core.models.devices import choose_device
-from core.models.encoder import check_encoder
+from core.models.encoders.transformer import check_encoder
 from core.models.held_out import OnResolved, score_held_out
 from core.models.manifest import HELD_OUT
+from core.models.pairs.boosted_trees import TreeScorer
 from core.models.pairs.config import PairConfig
 from core.models.pairs.datasets import (
     NO_DEV,
@@ -34,7 +35,6 @@ from core.models.pairs.datasets import (
 from core.models.pairs.neural import NeuralScorer
 from core.models.pairs.objective import PairObjective
 from core.models.pairs.resolver import TASK, open_models
-from core.models.pairs.trees import TreeScorer
 from core.models.pairs.variants import VARIANTS
 from core.models.progress import OnProgress, Progress
 from core.models.runs import CHECKPOINT, MANIFEST, OUTCOME, model_folder, write_json

@@ -10,7 +10,7 @@ from core.documents import Document
 from core.errors import CancelledError, InputError
 from core.evaluation.metrics.chain_scoring import score_documents
 from core.models.chains.config import ChainConfig
-from core.models.encoder import Encoder
+from core.models.encoders.transformer import Encoder
 from core.models.folds.knowledge import FoldKnowledge, outside_folds
 from core.models.folds.plans import FoldPlan, deal_folds
 from core.models.folds.training import cross_validate

@@ -6,7 +6,7 @@ import udapi
 
 from core.documents import Chain, Document, Pair, Span, Turn
 from core.errors import InputError
-from core.formats.corpora.tokens import document_tokens
+from core.formats.corpora.token_offsets import document_tokens
 from core.formats.writing import write_documents
 
 

@@ -3,7 +3,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from core.errors import InputError, SetupError
-from core.models.encoder import Encoder, check_encoder
+from core.models.encoders.transformer import Encoder, check_encoder
 from core.models.word_vectors import WordVectors
 from tests.core.models.samples import MINILM
 from tests.core.parsed import review

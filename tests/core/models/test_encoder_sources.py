@@ -9,9 +9,9 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from core.errors import SetupError
-from core.models.encoder import Encoder
 from core.models.encoders.int8 import Int8Encoder
-from core.models.encoders.sources import PINNED_ROBERTA, Reference
+from core.models.encoders.references import PINNED_ROBERTA, Reference
+from core.models.encoders.transformer import Encoder
 from tests.core.models.samples import MINILM
 
 _TINY = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}

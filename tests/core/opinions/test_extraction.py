@@ -8,10 +8,10 @@ from core.documents import Document
 from core.errors import InputError
 from core.formats.reading import read_documents
 from core.models.loading import load_model
-from core.opinions import tables
+from core.opinions import exported_tables
+from core.opinions.finding_opinions import read_opinions
 from core.opinions.findings import WHOLE, opinion_from_record
 from core.opinions.indexed import index_in_memory
-from core.opinions.reading import read_opinions
 from core.text.parsing import parse_documents
 from tests.core.parsed import review, untidy_texts
 
@@ -148,7 +148,7 @@ def test_rows_count_polarities_and_what_needed_coreference():
         "The lid is good.", "The lid is good.", "Look at the lid. It is flimsy.", "I love the handle."
     )
     with index_in_memory(findings) as index:
-        assert [list(tables.summary_record(tally).values()) for tally in index.tallies()] == [
+        assert [list(exported_tables.summary_record(tally).values()) for tally in index.tallies()] == [
             ["kettle", "lid", 2, 0, 1, 1, "good (2), flimsy", 2, 1, 1, 3],
             ["kettle", "handle", 1, 0, 0, 0, "love", 1, 1, 0, 3],
         ]
@@ -174,9 +174,9 @@ def test_exports_hold_no_formula_and_the_rewritten_texts_read_back(tmp_path):
     document = Document("+1", "=1 star. I hate the fan. It is noisy.", "fan", extra={"product": "@Breeze"})
     findings = findings_of(document)
     with index_in_memory(findings) as index:
-        tables.write_summary(index, tmp_path / "summary.csv")
-        tables.write_opinions(index, tmp_path / "opinions.csv")
-    tables.write_rewritten(findings.rewritten, tmp_path / "rewritten.csv")
+        exported_tables.write_summary(index, tmp_path / "summary.csv")
+        exported_tables.write_opinions(index, tmp_path / "opinions.csv")
+    exported_tables.write_rewritten(findings.rewritten, tmp_path / "rewritten.csv")
     assert "'@Breeze," in (tmp_path / "summary.csv").read_text()
     assert (
         "'+1,'@Breeze,noise,noisy,negative,coreference,the fan,It is noisy.,fan"

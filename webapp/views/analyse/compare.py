@@ -12,10 +12,10 @@ from webapp.components import address
 from webapp.components.runs import scored_runs, show_staleness
 from webapp.components.text import counted, notice, quiet
 from webapp.navigation import empty_state
+from webapp.views.analyse.coverage import OF_THE_RESULTS, OF_THE_RUN, chain_origin, choose_sources, has_chains
 from webapp.views.analyse.drilling import show_table
 from webapp.views.analyse.examples import Source
 from webapp.views.analyse.report import export_analysis
-from webapp.views.analyse.sources import OF_THE_RESULTS, OF_THE_RUN, chain_origin, choose_sources, has_chains
 from webapp.views.analyse.thresholds import show_thresholds
 
 

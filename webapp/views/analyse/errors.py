@@ -16,11 +16,7 @@ from webapp.components.buttons import button
 from webapp.components.runs import show_staleness
 from webapp.components.text import notice, quiet
 from webapp.navigation import link
-from webapp.views.analyse.drilling import show_chart, show_table
-from webapp.views.analyse.examples import Source, referral, show_examples
-from webapp.views.analyse.report import export_analysis
-from webapp.views.analyse.slices import show_slices
-from webapp.views.analyse.sources import (
+from webapp.views.analyse.coverage import (
     OF_THE_RESULTS,
     OF_THE_RUN,
     chain_origin,
@@ -28,6 +24,10 @@ from webapp.views.analyse.sources import (
     choose_sources,
     has_chains,
 )
+from webapp.views.analyse.drilling import show_chart, show_table
+from webapp.views.analyse.examples import Source, referral, show_examples
+from webapp.views.analyse.report import export_analysis
+from webapp.views.analyse.slices import show_slices
 from webapp.views.analyse.thresholds import show_thresholds
 
 

@@ -22,9 +22,9 @@ from webapp.components.runs import show_staleness
 from webapp.components.text import notice, quiet, shortened, table
 from webapp.navigation import document_link, link
 from webapp.views.analyse.antecedents import choose_mention, show_antecedents
+from webapp.views.analyse.coverage import chain_origin, choose_scored_run
 from webapp.views.analyse.examples import addressed_spans, probability_in_words, spans_address
 from webapp.views.analyse.explanations import show_explanation
-from webapp.views.analyse.sources import chain_origin, choose_scored_run
 
 _ANSWERS = {1: "yes", 0: "no", None: "none"}
 _PHRASES_IN_SUMMARY = 5

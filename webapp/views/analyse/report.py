@@ -22,8 +22,8 @@ from webapp.components import address, charts
 from webapp.components.browser import STYLE
 from webapp.components.figures import table_html
 from webapp.components.text import counted, moment, quiet, safe
+from webapp.views.analyse.coverage import chain_origin
 from webapp.views.analyse.examples import Source, caption, example_html, most_telling
-from webapp.views.analyse.sources import chain_origin
 
 _EXAMPLES_EACH = 10
 _PAGE_STYLE = """body { font: 16px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }

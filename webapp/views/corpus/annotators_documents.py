@@ -9,8 +9,8 @@ from webapp.components import address
 from webapp.components.documents import Mark, document_html
 from webapp.components.text import counted, heading, moment, notice, quiet, table
 from webapp.navigation import document_link, empty_state, link
+from webapp.views.corpus.document_rows import SEARCH_HELP, back_to_list, document_row, one_page, pager, tag
 from webapp.views.corpus.labellings import show_labelling
-from webapp.views.corpus.rows import SEARCH_HELP, back_to_list, document_row, one_page, pager, tag
 
 _NEAR_CHARACTERS = 120
 _MOST_SHOWN = 50

@@ -11,7 +11,7 @@ from webapp.components import address
 from webapp.components.text import notice, quiet
 from webapp.navigation import empty_state
 from webapp.views.corpus import annotators_documents, one_document
-from webapp.views.corpus.rows import SEARCH_HELP, document_row, one_page, pager
+from webapp.views.corpus.document_rows import SEARCH_HELP, document_row, one_page, pager
 from webapp.views.corpus.selection import Selection, choose_action
 
 _FILTERS = ("import", "domain", "split", "state", "annotator", "flag", "round", "column", "value")

@@ -14,8 +14,8 @@ from webapp.components import address
 from webapp.components.resolving import show_model_chains
 from webapp.components.text import Tone, counted, heading, moment, notice, quiet, shortened, table
 from webapp.navigation import link
+from webapp.views.corpus.document_rows import back_to_list, tag
 from webapp.views.corpus.labellings import show_chains, show_labelling, show_pairs
-from webapp.views.corpus.rows import back_to_list, tag
 from webapp.views.corpus.selection import choose_action
 
 _TONES: dict[str, Tone] = {"gold": "success", "held-back": "warning"}

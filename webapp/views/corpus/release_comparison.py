@@ -14,7 +14,7 @@ from webapp.components import address
 from webapp.components.documents import chains_html
 from webapp.components.text import counted, heading, notice, table
 from webapp.navigation import anchor, document_anchor
-from webapp.views.corpus.rows import one_page, pager
+from webapp.views.corpus.document_rows import one_page, pager
 
 _KINDS = {"Added": "It had no gold before.", "Dropped": "It no longer has gold."}
 _LABELS = {None: "not labelled", 0: "no", 1: "yes"}

@@ -12,8 +12,8 @@ from annotations.people.rights import Member
 from core.knowledge.curation import Action, Edit
 from core.knowledge.indexed import COMMON_PHRASES
 from core.knowledge.mining import MinedDomain
+from core.knowledge.phrase_status import Standing, standings
 from core.knowledge.ranking import Cutoff
-from core.knowledge.standing import Standing, standings
 from webapp.components import address, charts
 from webapp.components.address_slider import address_slider
 from webapp.components.buttons import button

@@ -9,7 +9,7 @@ from core.models.chains.spans import list_candidates
 from core.models.chains.speakers import NOBODY
 from core.models.chains.windows import cut_windows
 from core.models.chains.word_features import describe_words
-from core.models.encoder import Encoder
+from core.models.encoders.transformer import Encoder
 from core.text.parsing import parse_document
 from tests.core.evaluation.analysis.marked import marked
 from tests.core.models.samples import threads

@@ -7,7 +7,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from core.errors import SetupError
-from core.models.encoder import Encoder
+from core.models.encoders.transformer import Encoder
 from core.models.pairs.datasets import Example
 from core.models.pairs.neural import NeuralScorer
 from core.models.pairs.objective import PairObjective

@@ -12,11 +12,11 @@ from core.errors import CancelledError, InputError
 from core.evaluation.papers.review_tables import review_record, review_tables
 from core.knowledge.lookup import Knowledge
 from core.models.pairs import objective
+from core.models.pairs.boosted_trees import tree_arrays, tree_scores
 from core.models.pairs.config import PRESETS
 from core.models.pairs.datasets import NO_DEV
 from core.models.pairs.resolver import load_resolver
 from core.models.pairs.training import train
-from core.models.pairs.trees import tree_arrays, tree_scores
 from core.models.pairs.variants import VARIANTS
 from core.models.runs import read_manifest
 from tests.core.models.samples import MINILM

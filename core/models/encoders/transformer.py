@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from core.errors import SetupError
 from core.models.encoders.pretrained import from_pretrained, load_model, load_tokenizer
-from core.models.encoders.sources import Reference, first_line
+from core.models.encoders.references import Reference, first_line
 from core.models.encoders.subwords import Pieces, Subwords
 from core.text.parses import Parse
 

@@ -13,14 +13,14 @@ from core.models.chains.batch import edges_of
 from core.models.chains.config import ChainConfig
 from core.models.chains.windows import Windows
 from core.models.devices import autocast, within_memory
-from core.models.encoders.sources import PINNED_ROBERTA, Reference
+from core.models.encoders.references import PINNED_ROBERTA, Reference
 from core.models.folds.shared_states import encoded_once
 from core.models.layers import rows
 from core.models.progress import OnProgress
 
 if TYPE_CHECKING:  # Each takes seconds to import, and a model needs only one.
-    from core.models.encoder import Encoder
     from core.models.encoders.int8 import Int8Encoder
+    from core.models.encoders.transformer import Encoder
 
 # One window already keeps a CPU busy; only short ones gain from a batch there.
 _PIECES_AT_ONCE = {"cpu": 512, "mps": 4096, "cuda": 32_768}
@@ -107,7 +107,7 @@ def _int8_encoder(config: ChainConfig, on_progress: OnProgress) -> "Int8Encoder"
 
 
 def _torch_encoder(config: ChainConfig, device: str, folder: Path | None) -> "Encoder":
-    from core.models.encoder import Encoder
+    from core.models.encoders.transformer import Encoder
 
     encoder = Encoder.load(folder, config.max_length, False) if folder else Encoder(config.encoder, config.max_length)
     within_memory(lambda _: encoder.to(device), 1)

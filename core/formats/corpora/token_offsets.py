@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from core.documents import Chain, Document, Span, Turn
-from core.formats.io.report import Tally
+from core.formats.io.problems import Tally
 from core.text.lexicon import HASHTAG, LINK, USERNAME
 
 _CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"

@@ -10,11 +10,11 @@ from safetensors.numpy import load_file, save_file
 from sklearn.ensemble import GradientBoostingClassifier
 
 from core.knowledge.lookup import Knowledge
-from core.models.pairs.cues import CUE_VALUES
 from core.models.pairs.datasets import Example, labels_of
 from core.models.pairs.inputs import example_cues
 from core.models.pairs.neural import Scored
 from core.models.pairs.opinion_features import opinion_features
+from core.models.pairs.word_pair_cues import CUE_VALUES
 from core.models.progress import OnProgress, Progress
 from core.predictions import Explanation
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from core.documents import Span
 from core.knowledge.lookup import Knowledge
-from core.models.pairs.cues import FORMS, Integers, describe_words
 from core.models.pairs.datasets import Example
 from core.models.pairs.passages import head_word
+from core.models.pairs.word_pair_cues import FORMS, Integers, describe_words
 
 FACTS = ("singular", "plural", "inanimate", "animate", "verb unattested", "verb attested")
 _ANIMATE = tuple(map(FORMS.index, ("first", "second", "he", "she", "username")))
