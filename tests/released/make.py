@@ -16,6 +16,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from annotations import backups, knowledge, surveys
 from annotations.documents.imports import start_run_import
+from annotations.documents.releases import create_release
 from annotations.labelling import adjudication
 from annotations.people.accounts import add_account
 from annotations.runs import chain_requests, shared_models
@@ -30,6 +31,7 @@ from tests.projects import (
     add_documents,
     chains_for,
     colleague,
+    edit_for,
     finish_jobs,
     label_next,
     new_project,
@@ -58,6 +60,8 @@ def _label(admin):
     label_next(colleague(admin, "ann"), "yes", note="Schön 🔋")
     label_next(ben := colleague(admin, "ben"), "no")
     send(ben, chains_for(take(ben), [[0, 6], [16, 18]]))
+    dan = colleague(admin, "dan")
+    assert not send(dan, edit_for(take(dan), [[0, 6], [16, 18]]))["refused"]
     case = adjudication.cases(admin)[0]
     adjudication.decide_pair(admin, case, next(iter(case.gold.pairs)), 1, "Only the lamp can work.")
 
@@ -88,6 +92,7 @@ def make(target):
     knowledge.start_mining(admin)
     knowledge.save_edit(admin, Edit("kettle", "lid", "hinge", "add"))
     _train(admin)
+    create_release(admin, "First", "With the pilot's labels.")
     surveys.start_on_documents(admin, None, None)
     assert finish_jobs(admin, "opinions").state == "done"
     shared_models.share_model(admin.person, next(Path("home").rglob("genres.json")).parents[1], "Starter")

@@ -7,6 +7,7 @@ from annotations import knowledge, surveys
 from annotations.analysis import inspection
 from annotations.analysis.results import results_of
 from annotations.documents.exports import Contents, export_project
+from annotations.documents.releases import list_releases
 from annotations.labelling.adjudication import workload
 from annotations.people.sign_in import identify, sign_in
 from annotations.projects import open_project
@@ -44,6 +45,7 @@ def observe(workspace):
         "edits": [edit.phrase for edit in knowledge.list_edits(admin)],
         "shared": [model.name for model in shared_models.models_on_offer(admin)],
         "opinions": opinion_count,
+        "releases": [release.name for release in list_releases(admin)],
         "choices": [len(own.choices) for own in inspection.resolutions(admin, folders, key, thread.text).values()],
     }
     for run in list_runs(admin):
