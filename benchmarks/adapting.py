@@ -19,7 +19,7 @@ from annotations.campaigns.suggestions import model_view
 from annotations.documents.stored import named_ids
 from annotations.people.rights import Member
 from benchmarks.labelled_corpora import data_folder
-from core.documents import Document
+from core.documents import Document, Split
 from core.formats.reading import read_documents
 from core.models.folds.shared_states import sharing_states
 from core.proposals.corrections import Corrections, count_corrections
@@ -46,7 +46,8 @@ def main(is_tuning: bool) -> None:
     with TemporaryDirectory() as home:
         admin = new_project(open_workspace(Path(home)), assisted=True)
         change_campaign(admin, overlap=0, blind_share=0)
-        for split, documents in (("train", to_finish), ("test", unseen)):
+        splits: dict[Split, list[Document]] = {"train": to_finish, "test": unseen}
+        for split, documents in splits.items():
             add_documents(admin, [replace(document, chains=None, pairs=(), split=split) for document in documents])
         finish_jobs(admin, "suggest")
         print("Corrections per 100 mentions on the unseen documents")

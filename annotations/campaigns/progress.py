@@ -23,6 +23,8 @@ from annotations.storage.tables.people import AccountRow
 _PACE_SAMPLE, _DOCUMENT_SAMPLE = 500, 50
 # A longer gap between two labels, or two finished documents, is a break, not work.
 _BREAK_SECONDS, _DOCUMENT_BREAK_SECONDS = 120, 1800
+# Faster than this is no pace: imported labels that have no times all get that of the import.
+_MOST_PER_SECOND = 20
 _OPEN_AND_FINISHED = (col(DocumentRow.is_open), col(AssignmentRow.finished))
 
 _LARGE, _STALE_SECONDS = 2000, 30
@@ -176,7 +178,7 @@ def _pace(session: Session, project_id: int, account_id: int) -> float | None:
     steps = [(later - earlier, pair_id) for (later, pair_id), (earlier, _) in pairwise(rows)]
     worked = [(seconds, pair_id) for seconds, pair_id in steps if 0 <= seconds < _BREAK_SECONDS]
     seconds, pairs = sum(seconds for seconds, _ in worked), sum(pair_id is not None for _, pair_id in worked)
-    return 60 * pairs / seconds if pairs >= 5 and seconds >= 1 else None
+    return 60 * pairs / seconds if pairs >= 5 and seconds >= max(1, pairs / _MOST_PER_SECOND) else None
 
 
 def _document_pace(session: Session, project_id: int, account_id: int) -> float | None:

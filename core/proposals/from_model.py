@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from core.documents import Document, Pair, Span
 from core.predictions import Resolved
-from core.proposals.candidates import can_be_anaphor, can_be_mention
+from core.proposals.candidates import can_be_anaphor, can_be_mention, propose_pairs
 from core.proposals.mentions import propose_mentions
 from core.proposals.nesting import merged_by_head
 from core.text.lexicon import DEMONSTRATIVES
@@ -13,7 +13,8 @@ from core.text.mention_traits import describe
 from core.text.parses import Parse
 
 # Set on the dev reviews. `python -m benchmarks.proposals dev` shows the cost of a change.
-_LEAST_CHANCE = 0.005
+_LEAST_CHANCE = 1e-3
+_LEAST_CHANCE_WITH_PARSER = 1e-5
 _MOST_PER_ANAPHOR = 12
 # Of the mentions that one may share an entity with, only the likeliest are followed, which keeps the work linear.
 _FOLLOWED = 64
@@ -26,25 +27,28 @@ def model_mentions(document: Document, parse: Parse, resolved: Resolved) -> list
 
 
 def model_pairs(document: Document, parse: Parse, resolved: Resolved) -> tuple[Pair, ...]:
-    """The pairs that have some chance of being positive, ordered by anaphor and then by mention."""
+    """The pairs that have some chance of being positive, ordered by anaphor and then by mention.
+
+    One that the parser proposes too needs less of a chance.
+    """
     weighed = [choice.span for choice in sorted(resolved.choices, key=lambda choice: -choice.score)]
     spans: dict[int | None, Span] = {}
     for span in [*reversed(weighed), *model_mentions(document, parse, resolved)]:
         spans[parse.head(span)] = span
     traits = {head: describe(document, parse, span) for head, span in spans.items() if head is not None}
+    parsers = {(parse.head(pair.mention), parse.head(pair.anaphor)) for pair in propose_pairs(document, parse)}
     pairs = []
     for head, chances in _chances(parse, resolved).items():
         anaphor = traits[head]
         if not can_be_anaphor(document, anaphor) and anaphor.first not in DEMONSTRATIVES:  # "THIS PHONE" is no name.
             continue
-        likely = [
-            (chance, traits[other].span)
+        possible = [
+            (chance, traits[other].span, _LEAST_CHANCE_WITH_PARSER if (other, head) in parsers else _LEAST_CHANCE)
             for other, chance in chances.items()
-            if chance >= _LEAST_CHANCE
-            and can_be_mention(document, traits[other])
-            and traits[other].span.end <= anaphor.span.start
+            if can_be_mention(document, traits[other]) and traits[other].span.end <= anaphor.span.start
         ]
-        pairs += [Pair(span, anaphor.span) for _, span in sorted(likely, reverse=True)[:_MOST_PER_ANAPHOR]]
+        likeliest = sorted(possible, reverse=True)[:_MOST_PER_ANAPHOR]
+        pairs += [Pair(span, anaphor.span) for chance, span, least in likeliest if chance >= least]
     return tuple(sorted(pairs, key=lambda pair: (pair.anaphor, pair.mention)))
 
 

@@ -31,7 +31,7 @@ RESOLVED = Resolved(
         choice(A_CASE),
         choice(THE_CASE, (A_CASE, 0.99)),
         choice(IT, (THE_CASE, 0.6), (PHONE, 0.3), (A_CASE, 0.1)),
-        choice(DISPLAY, (PHONE, 0.0001)),
+        choice(DISPLAY, (PHONE, 1e-6)),
     ),
     singletons=(Chain((PHONE,), "object"),),
 )

@@ -42,7 +42,8 @@ def _overview(member: Member) -> None:
         st.progress(progress.passes_done / progress.passes_wanted)
         quiet(
             f"The queue has {counted(progress.for_labelling, 'document')}. With the overlap, they need "
-            f"{counted(progress.passes_wanted, 'labelling')}. Finished so far: {progress.passes_done:,}."
+            f"{counted(progress.passes_wanted, 'labelling')}, of which annotators have finished "
+            f"{progress.passes_done:,}."
         )
     else:
         notice(Html(f"The queue is empty. {anchor('Data', 'Import documents')} that have no labels yet."))
