@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from annotations.people.accounts import operator
 from annotations.projects import create_project
+from tests.projects import new_project, one_pair_documents
 from tests.webapp.driving import choose, go, sees, settle
 
 
@@ -25,3 +26,14 @@ def test_back_undoes_one_action_and_an_unknown_project_is_named(app, visit):
     sees(page, "This link names a project that was deleted")
     choose(page, "Project", "First")
     sees(page, "There is no run yet")
+
+
+def test_a_choice_that_two_pages_share_is_shown_on_both(app, visit):
+    project = new_project(app.workspace, one_pair_documents(1), "Shared").project_id
+    page = visit(f"{app.url}/documents?project={project}&split=test")
+    expect(page.get_by_role("combobox", name="Split")).to_have_value("test")
+    follow = "to => { history.pushState({}, '', to); dispatchEvent(new PopStateEvent('popstate')) }"
+    page.evaluate(follow, f"/data?project={project}&view=export&split=test")
+    sees(page, "Prepare the file")
+    settle(page)
+    expect(page.get_by_role("combobox", name="Split")).to_have_value("test")

@@ -104,7 +104,7 @@ def choose_many(
     values, titles = _by_spelling(options)
     wanted = list(dict.fromkeys(filter(None, st.query_params.get_all(name))))
     known = [text for text in wanted if text in values]
-    bound = _bound(name, known, resets, [titles[text] for text in known])
+    bound = _bound(name, known, resets)
     st.multiselect(label, titles, format_func=titles.__getitem__, **bound, **widget)
     if unknown := [text for text in wanted if text not in values]:
         raise UnknownAddressError(name, unknown[0])
@@ -112,7 +112,11 @@ def choose_many(
 
 
 def text(label: str, name: str, resets: Collection[str] = (), **widget: Any) -> str:
-    return st.text_input(label, **_bound(name, get(name) or "", resets), **widget) or ""
+    """Draws a text box. It is left alone while it is right, so that a redraw never wipes what is being typed."""
+    wanted = get(name) or ""
+    is_right = (st.session_state.get(f"address-{name}"), st.session_state.get(f"label-of-{name}")) == (wanted, label)
+    st.session_state[f"label-of-{name}"] = label
+    return st.text_input(label, **_bound(name, wanted, resets, sets=not is_right), **widget) or ""
 
 
 def switch(label: str, name: str, resets: Collection[str] = (), **widget: Any) -> bool:
@@ -122,21 +126,20 @@ def switch(label: str, name: str, resets: Collection[str] = (), **widget: Any) -
 
 def _select(label: str, name: str, titles: Mapping[str, str], resets: Collection[str], **widget: Any) -> str | None:
     wanted = get(name)
-    bound = _bound(name, wanted if wanted in titles else None, resets, titles.get(wanted or ""))
+    bound = _bound(name, wanted if wanted in titles else None, resets)
     st.selectbox(label, titles, format_func=lambda text: titles.get(text, text), **bound, **widget)
     if wanted is not None and wanted not in titles:
         raise UnknownAddressError(name, wanted)
     return wanted
 
 
-def _bound(name: str, value: object, resets: Collection[str], titles: object = None) -> dict[str, Any]:
+def _bound(name: str, value: object, resets: Collection[str], sets: bool = True) -> dict[str, Any]:
     """Sets a widget to `value`, and returns the arguments with which it writes changes to the address.
 
-    The browser knows a choice by its title, so it is told again when the `titles` of the chosen options change.
+    It is set even if it has that value: the browser starts afresh on each page, and knows a choice only by its title.
     """
     key = f"address-{name}"
-    if key not in st.session_state or (st.session_state[key], st.session_state.get(f"{key}-titles")) != (value, titles):
-        st.session_state[f"{key}-titles"] = titles
+    if sets:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: put(**dict.fromkeys(resets) | {name: st.session_state[key]})}
 
