@@ -4,7 +4,7 @@ const ACTING = "[data-testid=stButton] button, [data-testid=stFormSubmitButton] 
 
 /** On a phone the menu covers the page that was just chosen. */
 function closeMenu() {
-  const button = document.querySelector("[data-testid=stSidebar][aria-expanded=true] [data-testid=stSidebarCollapseButton] button");
+  const button = document.querySelector("[data-testid=stSidebar][data-collapsed=false] [data-testid=stSidebarCollapseButton] button");
   if (button instanceof HTMLElement) button.click();
 }
 
