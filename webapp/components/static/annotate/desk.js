@@ -182,7 +182,7 @@ export class Desk {
         this.feed.isExhausted ? this.#nothingLeft() : el("div", { class: "cd-notice" }, "Fetching the next document…"),
       );
     }
-    if (task || this.feed.isExhausted) this.#writeAddress();
+    this.#writeAddress();
     this.#describe();
     this.screen?.open(fromEnd);
   }
@@ -235,7 +235,7 @@ export class Desk {
     if (!this.feed.isActive) return;
     const address = new URL(location.href);
     address.searchParams.set("by", this.mode);
-    if (this.feed.task) address.searchParams.set("document", `${this.feed.task.id}`);
+    if (this.feed.documentId) address.searchParams.set("document", `${this.feed.documentId}`);
     else address.searchParams.delete("document");
     history.replaceState(history.state, "", address);
   }

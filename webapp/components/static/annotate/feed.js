@@ -69,6 +69,11 @@ export class Feed {
     return this.#request === null ? this.tasks[this.index] : undefined;
   }
 
+  /** The document that is on screen, or that has been asked for by its id. */
+  get documentId() {
+    return this.task?.id ?? (this.#request === "previous" ? null : this.#request);
+  }
+
   next() {
     this.index = Math.min(this.index + 1, this.tasks.length);
     const old = Math.max(0, this.index - DOCUMENTS_BEHIND);
@@ -96,7 +101,7 @@ export class Feed {
   }
 
   reopen() {
-    this.open(this.task?.id ?? (this.#request === "previous" ? null : this.#request));
+    this.open(this.documentId);
   }
 
   /** Send what waits and fetch what is needed. With `isPoll`, ask for news even if there is neither. */
