@@ -121,7 +121,7 @@ def test_what_if_says_when_there_is_nothing_to_ask_or_nobody_to_ask(with_rules):
     question = what_if.Question(run.id, what_if.typed_document("Great!", None, False))
     assert asked(admin, question).probe is None
     with pytest.raises(InputError, match="no run 99"):
-        asked(admin, replace(question, run_id=99))
+        asked(admin, replace(question, choice=99))
 
 
 def test_a_thread_is_typed_one_post_a_line():
