@@ -78,7 +78,7 @@ def test_unsplit_documents_get_splits_and_the_result_is_a_table(tmp_path):
         (("--variant", "bert"), "variant is 'bert'. It must be 'default', 'paper'"),
         (("--set", "batch_size"), "a name and a value"),
         (("--set", "batch_size=many"), "batch_size is 'many'. It must be a valid integer"),
-        (("--set", "top_k=many"), "top_k is 'many'.* a valid integer"),
+        (("--set", "top_k=many"), "top k is 'many'.* a valid integer"),
         (("--set", "colour=red"), "no setting 'colour'"),
         (("--min-confidence", "2"), "--general"),
         (("--encoder", "./no/such/folder"), "Could not load the encoder"),
