@@ -7,7 +7,7 @@ from annotations.analysis import inspection
 from annotations.campaigns import campaign, checks, progress
 from annotations.documents import exports, imports, scheme_alignment, splits
 from annotations.jobs import requests
-from annotations.labelling import adjudication, agreement, gold_counts
+from annotations.labelling import adjudication, agreement, case_tasks, gold_counts
 from annotations.people import accounts, members, sign_in
 from annotations.people.rights import Member
 from annotations.projects import create_project, delete_project, list_projects
@@ -130,7 +130,8 @@ def test_each_service_needs_its_role(admin, tmp_path):
         (shared_models.add_to_project, 1),
         (inspection.resolutions, [1], 1, ""),
         (adjudication.accept_unanimous,),
-        (adjudication.editor_task, case, ()),
+        (case_tasks.differences_task, 1),
+        (case_tasks.pairs_task, 1),
         (adjudication.decide_pair, case, next(iter(case.gold.pairs)), 1, "Why"),
         (adjudication.decide_chains, case, [], "Why"),
         (exports.export_project, tmp_path / "out.jsonl", None, exports.Contents()),
