@@ -8,7 +8,7 @@ from tests.core.corpora.test_representative import corpus
 from tests.core.evaluation.analysis.marked import marked
 from tests.core.models.samples import of_genres, reviews, threads
 from tests.projects import add_documents, finish_jobs, new_project, open_workspace
-from tests.webapp.driving import App, choose, go, press, rows, sees, settle, type_in
+from tests.webapp.driving import App, choose, go, press, rows, sees, type_in, view
 
 MARKUP = "<b>5$</b> *x* :smile:"
 
@@ -20,11 +20,6 @@ def app(tmp_path_factory):
         running.workspace = open_workspace(running.home)
         yield running
     assert "Traceback" not in running.log("web")
-
-
-def tab(page, title):
-    page.get_by_role("tab", name=title).click()
-    settle(page)
 
 
 def test_a_test_set_is_chosen_and_an_alignment_is_previewed_made_and_undone(app, visit):
@@ -39,15 +34,15 @@ def test_a_test_set_is_chosen_and_an_alignment_is_previewed_made_and_undone(app,
     press(page, "Use this test set")
     sees(page, "Restore the earlier splits")
 
-    tab(page, "Scheme alignment")
+    view(page, "Scheme alignment")
     press(page, "Preview the changes")
     assert [row[1:] for row in rows(page, "Doubtful") if row[1] != "0"] == [["1", "0", "1"]] * 3
     expect(page.get_by_role("cell", name=MARKUP, exact=True)).to_be_visible()
     page.get_by_role("button", name="Leave", exact=True).click()
     press(page, "Make 2 changes")
     sees(page, "Made 2 changes.")
-    press(page, "Undo the alignment of 1 documents")
-    sees(page, "1 documents have their earlier chains back.")
+    press(page, "Undo the alignment of 1 document")
+    sees(page, "Restored the earlier chains of 1 document.")
 
 
 def test_a_mix_trains_a_resolver_whose_chains_and_antecedents_can_be_inspected(app, visit):
