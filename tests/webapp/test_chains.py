@@ -77,4 +77,5 @@ def test_a_mix_trains_a_resolver_whose_chains_and_antecedents_can_be_inspected(a
     finish_jobs(admin, "predict")
     expect(page.locator(".cd-versions mark")).to_have_text(["a lamp", "it"])
     go(page, "Errors")
+    view(page, "Chains")
     assert rows(page, "Type of error")
