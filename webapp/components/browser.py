@@ -34,9 +34,13 @@ def route_form(
     hidden: Mapping[str, str] | None = None,
     then: str | None = None,
     key: str | None = None,
+    done: str | None = None,
 ) -> None:
-    """Posts to a route, then loads `then` or this page again. Without a `submit` button it posts at once."""
-    data = {"route": route, "submit": submit, "fields": fields, "hidden": hidden, "then": then}
+    """Posts to a route, shows `done` for a moment, then loads `then` or this page again.
+
+    Without a `submit` button it posts at once.
+    """
+    data = {"route": route, "submit": submit, "fields": fields, "hidden": hidden, "then": then, "done": done}
     mount("form", key or f"form{route}", data)
 
 

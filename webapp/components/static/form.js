@@ -3,6 +3,8 @@
 import { post } from "./api.js";
 import { el } from "./dom.js";
 
+const DONE_MILLISECONDS = 1500;
+
 export function mount({ data, parent }) {
   const problem = el("div", { role: "alert" });
   let sending = false;
@@ -11,7 +13,8 @@ export function mount({ data, parent }) {
     sending = true;
     try {
       await post(data.route, { ...data.hidden, ...Object.fromEntries(new FormData(form)) });
-      location.assign(data.then ?? location.href);
+      if (data.done) problem.replaceChildren(el("div", { class: "cd-notice cd-success" }, data.done));
+      setTimeout(() => location.assign(data.then ?? location.href), data.done ? DONE_MILLISECONDS : 0);
     } catch (error) {
       sending = false;
       problem.replaceChildren(el("div", { class: "cd-notice cd-error" }, error.message));

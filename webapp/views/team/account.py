@@ -14,6 +14,7 @@ from webapp.components.buttons import button
 from webapp.components.text import notice, quiet, shown_errors
 
 _PASSWORD_RULE = f"Choose a password of at least {SHORTEST_PASSWORD} characters."
+_CHANGED = "The password is changed."
 
 
 def render(person: Person | None) -> None:
@@ -32,6 +33,8 @@ def render(person: Person | None) -> None:
             _invitation(person, token)
         else:
             _sign_in()
+    if "reset" in st.query_params or "invitation" in st.query_params:  # The link may have been used already.
+        st.html('<a href="/">Go to Corefdesk</a>')
 
 
 def sidebar(person: Person) -> None:
@@ -59,13 +62,13 @@ def first_admin(person: Person) -> None:
 def _change_password() -> None:
     quiet(f"{_PASSWORD_RULE} This signs you out in other browsers and revokes your API tokens.")
     fields = [password_field("Current password", "current"), *new_password_fields("New password")]
-    route_form("/password", "Change the password", fields)
+    route_form("/password", "Change the password", fields, done=_CHANGED)
 
 
 def _reset(token: str) -> None:
     notice(f"Choose a new password for {new_passwords.reset_name(server.workspace(), token)}.")
     quiet(f"It needs at least {SHORTEST_PASSWORD} characters.")
-    route_form("/reset", "Set the password", new_password_fields(), {"token": token}, then="/")
+    route_form("/reset", "Set the password", new_password_fields(), {"token": token}, then="/", done=_CHANGED)
 
 
 def _sign_in() -> None:

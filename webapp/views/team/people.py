@@ -38,7 +38,10 @@ def render(member: Member) -> None:
 
 def _members(member: Member) -> None:
     st.subheader("Members", anchor=False)
-    table(["Name", "Role"], members.list_members(member).items())
+    if roles := members.list_members(member):
+        table(["Name", "Role"], roles.items())
+    else:
+        quiet("Nobody has joined this project yet.")
     quiet("Admins of the workspace are admins of every project without being listed.")
     state = st.session_state
     with st.form("role"):
