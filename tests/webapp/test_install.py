@@ -51,7 +51,7 @@ def users_folder(folder):
 def source(tmp_path_factory):
     """A repository of what git would take from the checkout."""
     folder = tmp_path_factory.mktemp("source")
-    for name in (*PACKAGES, ".gitignore", "pyproject.toml", "setup.py", "README.md", "LICENSE"):
+    for name in (*PACKAGES, ".gitignore", "pyproject.toml", "setup.py", "Procfile", "README.md", "LICENSE"):
         (shutil.copytree if name in PACKAGES else shutil.copy)(ROOT / name, folder / name)
     author = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
     for step in (("init", "-q"), ("add", "."), ("commit", "-qm", "Copy"), ("clean", "-qfdx")):
