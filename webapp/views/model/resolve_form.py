@@ -20,6 +20,8 @@ from webapp.navigation import link
 from webapp.views.corpus.downloads import download_button, format_titles
 
 _PREVIEWED = 3
+# What starts the job, given whether to keep singletons, and whether there is anything to resolve yet.
+_Start = tuple[Callable[[bool], object], bool]
 
 
 def show_resolve_form(member: Member) -> None:
@@ -27,34 +29,35 @@ def show_resolve_form(member: Member) -> None:
     with form:
         choice = choose_model(member)
         source = address.view(["A new file", "The project's documents"], "source")
-        start = _file_form(member, choice) if source == "A new file" else _documents_form(member, choice)
+        start, is_ready = _file_form(member, choice) if source == "A new file" else _documents_form(member, choice)
         singletons = st.checkbox("Keep what is mentioned only once", help="If the model finds such mentions.")
 
         def resolve() -> None:
             start(singletons)
             address.put(result=None)
 
-        button("Resolve", resolve, type="primary")
+        button("Resolve", resolve, type="primary", disabled=not is_ready)
         show_jobs(member, [resolved_files.KIND])
     with results:
         _show_results(member)
 
 
-def _file_form(member: Member, choice: Choice) -> Callable[[bool], object]:
+def _file_form(member: Member, choice: Choice) -> _Start:
     uploads = st.file_uploader("Reviews or threads, in any format", accept_multiple_files=True)
     quiet("They do not join the project.")
     with st.expander("How to read them"):
         column = st.text_input("Column with the text", placeholder="Detected").strip()
         domain = st.text_input("Domain", help="For documents that name none. It chooses the knowledge.").strip()
-    return partial(resolved_files.resolve_uploads, member, choice, uploads, domain=domain or None, text_column=column)
+    start = partial(resolved_files.resolve_uploads, member, choice, uploads, domain=domain or None, text_column=column)
+    return start, bool(uploads)
 
 
-def _documents_form(member: Member, choice: Choice) -> Callable[[bool], object]:
+def _documents_form(member: Member, choice: Choice) -> _Start:
     corpus = address.choose_or_none("Import", "import", {corpus.id: corpus.name for corpus in list_corpora(member)})
     ids = resolved_files.documents_of(member, corpus, address.choose_or_none("Split", "split", SPLITS))
     quiet(f"{counted(len(ids), 'document')}. Their labels are neither read nor changed.")
     link("Documents", "Choose by a search or a filter")
-    return partial(resolved_files.resolve_documents, member, choice, ids)
+    return partial(resolved_files.resolve_documents, member, choice, ids), bool(ids)
 
 
 def _show_results(member: Member) -> None:

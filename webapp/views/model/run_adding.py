@@ -37,7 +37,13 @@ def _show_upload(member: Member) -> None:
         return
     upload = st.file_uploader("A downloaded run, or a run's folder as a zip file", type="zip")
     name = st.text_input("Name of the run", max_chars=LONGEST_NAME, placeholder="The file's")
-    button("Add it to this project", partial(transfers.upload_run, member, upload, name), "upload", type="primary")
+    button(
+        "Add it to this project",
+        partial(transfers.upload_run, member, upload, name),
+        "upload",
+        type="primary",
+        disabled=upload is None,
+    )
 
 
 def _show_shared(member: Member) -> None:
