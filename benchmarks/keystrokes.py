@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import quantiles
+from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -122,21 +122,27 @@ def count_keys(browser: Browser, home: Path, corpus: str, split: str) -> None:
 
 
 def time_keys(browser: Browser, home: Path) -> None:
-    """On training reviews, as only those are learnt from. A document counts if the model adapted all through it."""
-    gold = _gold("reviews", "train")[::5]
+    """A document counts if the model adapted all through it.
+
+    The dev reviews pass for training ones here, since the built-in model's own would need hardly a key.
+    """
+    gold = [replace(document, split="train") for document in _gold("reviews", "dev")]
     member = colleague(_project(open_workspace(home), "Timed", gold, _NEVER_BLIND | {"overlap": 0}), "timed")
     times: list[float] = []
+    opening: list[float] = []
     with App(home) as app:
         page, adapting = _open(browser, app, member, "document"), set[int]()
         for counts in _replay(page, member, gold, "document", timed=True):
             before, adapting = adapting, {job.id for job in recent_jobs(member, ["adapt"]) if job.state == "running"}
             if before & adapting:
                 times += counts["times"]
+                opening.append(counts["times"][-1])
             if len(times) >= _TIMED_KEYS:
                 break
         idle = quantiles(page.evaluate(_IDLE_FRAMES), n=20)[-1]
     p95 = quantiles(times, n=20)[-1]
     print(f"Key to next item while the model adapts, p95 of {len(times)}: {p95:.1f} ms; an idle frame: {idle:.1f} ms")
+    print(f"  Median: {median(times):.1f} ms, and {median(opening):.1f} ms for the keys that open the next document")
 
 
 def main() -> None:
