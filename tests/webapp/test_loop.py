@@ -43,6 +43,9 @@ def test_every_page_says_what_to_do_when_it_is_empty(app, visit):
     for title in PAGES:
         go(page, title)
         expect(page.locator(".cd-error")).to_have_count(0)
+        if title == "What if":  # The built-in model needs no data.
+            sees(page, "The model says yes")
+            continue
         expect(
             page.locator(".cd-notice:visible, [data-testid=stFileUploader]:visible, [data-testid=stForm]:visible").first
         ).to_be_visible()
