@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 
 import httpx
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from playwright.sync_api import expect
 
 from tests.conftest import BIN, ROOT
@@ -124,9 +125,16 @@ def type_in(page, label, text):
 
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=re.compile(rf"(^|\. ){re.escape(label)}$")).locator("visible=true").first
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=option).first.click()
+
+    def is_chosen():
+        """A rerun, as when a job ends, closes the open list."""
+        with suppress(BrowserTimeoutError):
+            box.click()
+            box.fill(option)
+            page.get_by_role("option", name=option).first.click(timeout=10_000)
+            return True
+
+    wait_until(is_chosen)
     settle(page)
 
 

@@ -12,7 +12,7 @@ def test_an_admin_runs_a_round_changes_the_guidelines_and_answers_a_flag(app, vi
     ann, ben = colleague(admin, "ann"), colleague(admin, "ben")
     page = visit(f"{app.url}/rounds?project={admin.project_id}")
     page.get_by_role("button", name="Start the round").dblclick()
-    sees(page, "The round “Pilot” has started.")
+    sees(page, "It was started on")
     assert [(one.name, one.documents, one.wanted) for one in list_rounds(admin)] == [("Pilot", 20, 40)]
 
     label_next(ann, "yes")

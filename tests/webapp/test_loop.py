@@ -130,6 +130,7 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     page.get_by_test_id("stMain").get_by_role("link", name="Inspect").first.click()
     expect(page.locator(".cd-question")).to_contain_text("#")
     assert 0 <= float(rows(page, "Probability")[0][3].split()[0]) <= 1
+    settle(page)
     choose(page, "Document", "kettle-01")
     press(page, "Score this document")
     for shown in ("F_C", "F_K", "F_SK", "Attention within the spans", "Attention over the context"):
