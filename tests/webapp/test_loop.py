@@ -93,7 +93,9 @@ def test_import_label_agree_adjudicate_mine_train_inspect(app, visit, tmp_path):
     type_in(ann, "Mention", "a green Kestrel")
     sees(ann, "kettle (kind of)")
     kept = ann.get_by_text(re.compile("keeps [0-9]+ of"))
+    settle(ann)
     before = kept.inner_text()
+    assert not re.search("[?&](top|count|score)=", ann.url)
     ann.get_by_role("slider", name="Minimum count").press("ArrowLeft")
     expect(kept).not_to_have_text(before)
 

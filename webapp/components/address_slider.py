@@ -17,8 +17,8 @@ def address_slider(label: str, name: str, bounds: tuple[_Number, _Number], defau
         raise address.UnknownAddressError(name, wanted) from None
     if wanted is not None and not bounds[0] <= value <= bounds[1]:
         raise address.UnknownAddressError(name, wanted)
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
+    # Set even if it has that value: a browser that missed the first run would start at the minimum, and send that.
+    st.session_state[key] = value
 
     def moved() -> None:
         address.put(**{name: st.session_state[key]})
