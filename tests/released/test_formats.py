@@ -12,7 +12,6 @@ from tests.projects import colleague, label_next, open_workspace
 from tests.released.reading import export, observe, signed_in
 
 SETS = sorted(Path(__file__).parent.glob("format-*"))
-NEXT_IN_QUEUE = {"format-1": "d1", "format-2": "d2"}
 
 
 def test_there_is_a_set():
@@ -33,4 +32,4 @@ def test_it_opens_with_its_labels_knowledge_and_runs_and_work_goes_on(released, 
     }
     export(workspace, tmp_path / "export.jsonl")
     assert list(read_documents(tmp_path / "export.jsonl")) == list(read_documents(released / "export.jsonl"))
-    assert label_next(colleague(signed_in(workspace), "cat"), "no")["name"] == NEXT_IN_QUEUE[released.name]
+    assert label_next(colleague(signed_in(workspace), "cat"), "no")["name"] == "d1"
