@@ -173,3 +173,14 @@ class Document:
     def domain_name(self) -> str:
         """The domain under which knowledge is mined and looked up."""
         return self.domain or DEFAULT_DOMAIN
+
+
+def shared_end(first: Document, second: Document) -> int:
+    """Where the posts end that two threads both begin with."""
+    end = 0
+    for turn, other in zip(first.turns, second.turns, strict=False):
+        is_same_post = (turn.span, turn.speaker) == (other.span, other.speaker)
+        if not is_same_post or first.text[end : turn.end] != second.text[end : turn.end]:
+            break
+        end = turn.end
+    return end

@@ -1,12 +1,13 @@
 """Threads of one conversation that begin with the same posts. Offsets inside those posts are the same in each."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
 from annotations.storage.tables.campaigns import AssignmentRow
 from annotations.storage.tables.documents import DocumentRow
+from core.documents import shared_end
+from core.formats.native import from_record
 
 
 class Sibling(NamedTuple):
@@ -30,17 +31,6 @@ def shared_beginnings(session: Session, project_id: int, document_id: int, perso
         related = related.where(col(AssignmentRow.finished), ~col(AssignmentRow.is_check))
     if not (rows := session.exec(related.order_by(col(DocumentRow.id))).all()):
         return []
-    record = session.exec(select(DocumentRow.record).where(DocumentRow.id == document_id)).one()
-    siblings = (Sibling(key, name, _shared_end(record, other)) for key, name, other in rows)
+    thread = from_record(session.exec(select(DocumentRow.record).where(DocumentRow.id == document_id)).one())
+    siblings = (Sibling(key, name, shared_end(thread, from_record(other))) for key, name, other in rows)
     return sorted((sibling for sibling in siblings if sibling.end), key=lambda sibling: -sibling.end)
-
-
-def _shared_end(first: Mapping[str, Any], second: Mapping[str, Any]) -> int:
-    """Of two native records."""
-    end = 0
-    for turn, other in zip(first.get("turns", ()), second.get("turns", ()), strict=False):
-        is_same_post = all(turn.get(field) == other.get(field) for field in ("start", "end", "speaker"))
-        if not is_same_post or first["text"][end : turn["end"]] != second["text"][end : turn["end"]]:
-            break
-        end = turn["end"]
-    return end

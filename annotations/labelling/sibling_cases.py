@@ -10,7 +10,7 @@ from annotations.labelling.agreement_counts import Sibling
 from annotations.labelling.case import Case, read_cases
 from annotations.storage.tables.documents import CorpusRow, DocumentRow
 from annotations.storage.tables.labels import SummaryRow
-from core.documents import Document
+from core.documents import shared_end
 
 
 def judged_siblings(session: Session, ids: Sequence[int]) -> list[int]:
@@ -39,15 +39,5 @@ def read_with_siblings(session: Session, ids: Sequence[int]) -> Iterator[tuple[S
             conversations[case.document.conversation].append(case)
     for stored, case in documents:
         others = (other for other in conversations.get(case.document.conversation or "", ()) if other is not case)
-        siblings = (Sibling(other, _shared_end(case.document, other.document)) for other in others)
+        siblings = (Sibling(other, shared_end(case.document, other.document)) for other in others)
         yield stored, case, [sibling for sibling in siblings if sibling.end]
-
-
-def _shared_end(first: Document, second: Document) -> int:
-    end = 0
-    for turn, other in zip(first.turns, second.turns, strict=False):
-        is_same_post = (turn.span, turn.speaker) == (other.span, other.speaker)
-        if not is_same_post or first.text[end : turn.end] != second.text[end : turn.end]:
-            break
-        end = turn.end
-    return end

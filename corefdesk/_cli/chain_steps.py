@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from core.documents import Document
+from core.text.parses import Parse
 from corefdesk._cli.console import print_table, say
 from corefdesk._cli.progress import ProgressLines
-from corefdesk._cli.training_flags import parse_all
+from corefdesk._cli.training_flags import parse_all, parse_for_mining
 
 if TYPE_CHECKING:
     from core.models.chains.config import ChainConfig
@@ -27,12 +28,15 @@ def train_chains(
     from core.models.chains.training import check_requirements, train
 
     check_requirements(config, start)
-    knowledge = None
-    if config.knowledge:
-        from core.knowledge.lookup import build_knowledge
+    if not config.knowledge:
+        return train(chosen, parse_all(chosen, cluster), config, folder, start, ProgressLines())
 
-        knowledge = build_knowledge(documents, parse_all(documents, cluster, "Parsing and mining"))
-    return train(chosen, parse_all(chosen, cluster), config, folder, start, ProgressLines(), knowledge=knowledge)
+    from core.knowledge.lookup import build_knowledge
+
+    parses: list[Parse] = []
+    knowledge = build_knowledge(documents, parse_for_mining(documents, cluster, parses))
+    labelled = [document for document in documents if document.is_labelled]
+    return train(labelled, parses, config, folder, start, ProgressLines(), knowledge=knowledge)
 
 
 def print_chain_metrics(metrics: Mapping[str, Any]) -> None:

@@ -133,7 +133,7 @@ def train_all(
     for config in runs.values():
         check_requirements(config)
     parses: list[Parse] = []
-    knowledge = build_knowledge(planned, _parse(documents, flags.cluster, keep=parses), general, affect, cutoff=cutoff)
+    knowledge = build_knowledge(planned, parse_for_mining(documents, flags.cluster, parses), general, affect, cutoff=cutoff)
     labelled = [document for document in documents if document.is_labelled]
     _describe(knowledge, documents)
     results = []
@@ -156,8 +156,8 @@ def parse_all(documents: Sequence[Document], cluster: str | None, phase: str = "
         yield parse
 
 
-def _parse(documents: Sequence[Document], cluster: str | None, keep: list["Parse"]) -> Iterator["Parse"]:
-    """Only the labelled documents' parses are kept in memory."""
+def parse_for_mining(documents: Sequence[Document], cluster: str | None, keep: list["Parse"]) -> Iterator["Parse"]:
+    """Only the labelled documents' parses stay in memory, in `keep`."""
     for document, parse in zip(documents, parse_all(documents, cluster, "Parsing and mining"), strict=True):
         if document.is_labelled:
             keep.append(parse)

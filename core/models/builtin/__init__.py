@@ -8,6 +8,7 @@ from core.errors import SetupError
 from core.models.encoders.references import PINNED_ROBERTA
 from core.models.progress import OnProgress
 
+# Other heads learn from the states of the last of these.
 LAYERS = 8
 
 _PATIENCE_SECONDS, _REMEMBERED_SECONDS = 5, 60

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from core.knowledge.lookup import Knowledge
+from core.models import builtin
 from core.models.batching import filled_batches
 from core.models.chains.batch import Batch
 from core.models.chains.config import ChainConfig
@@ -17,8 +18,6 @@ from core.predictions import Resolved
 
 # How many words are read before any answer is handed back.
 WORDS_AT_ONCE = {"cpu": 500, "mps": 5000, "cuda": 50_000}
-# The layer whose states other heads learn from.
-SHARED_LAYER = 8
 
 
 class ChainResolver:
@@ -31,7 +30,7 @@ class ChainResolver:
     ) -> Iterator[Resolved]:
         """One for each document, in order. Labels are never read. Only the built-in model's encoder gives `states`."""
         reader = self.model.reader
-        states = states and reader.reference == PINNED_ROBERTA and reader.height == SHARED_LAYER
+        states = states and reader.reference == PINNED_ROBERTA and reader.height == builtin.LAYERS
         if knowledge is None:
             knowledge = self.knowledge
         elif self.knowledge is not None and not knowledge.domains:
