@@ -6,6 +6,8 @@ from sqlalchemy import text
 
 from annotations import knowledge, surveys
 from annotations.analysis.results import results_of
+from annotations.campaigns.adaptations import list_attempts
+from annotations.campaigns.campaign import change_campaign
 from annotations.campaigns.progress import project_progress
 from annotations.documents import exports, imports, releases
 from annotations.erasing import erase_documents, erase_person
@@ -23,12 +25,15 @@ from core.formats.io.options import ReadOptions
 from core.models.pairs.config import PairConfig
 from tests.annotations.derived import assert_summaries_are_true
 from tests.projects import (
+    add_documents,
+    chains_for,
     colleague,
     finish_jobs,
     label_next,
     new_project,
     one_pair_documents,
     open_workspace,
+    send,
     take,
     upload_of,
     with_pairs,
@@ -90,6 +95,24 @@ def test_no_file_holds_a_deleted_documents_text_and_the_rest_still_works(workspa
     assert (project_progress(admin).documents, [d.id for d in stream_gold(admin)]) == (1, ["kept"])
     assert len(results_of(admin, list_runs(admin), "test", True)[0].documents) == 1
     assert_summaries_are_true(admin)
+
+
+def test_a_deleted_document_leaves_nothing_in_suggestions_or_in_a_model_adapted_to_it(workspace):
+    texts = [f"{SECRET if n < 3 else 'Ann sold me a lamp'} on day {n}. It hums." for n in range(6)]
+    names = [f"{'Qx9' if n < 3 else 'kept'} {n}" for n in range(6)]
+    admin = new_project(workspace, assisted=True)
+    change_campaign(admin, overlap=0, blind_share=0)
+    add_documents(admin, [{"id": n, "text": text, "split": "train"} for n, text in zip(names, texts, strict=True)])
+    finish_jobs(admin, "suggest")
+    task = take(admin, mode="document")
+    for _ in range(5):
+        accepted = chains_for(task, *(chain["mentions"] for chain in task["suggestions"]["chains"]))
+        task = send(admin, accepted, want="now", mode="document")["task"]
+    assert "Version 1 now suggests" in finish_jobs(admin, "adapt").message
+
+    erase_documents(admin, names[:3])
+    assert holders(workspace, SECRET) == holders(workspace, "Qx9") == holders(workspace, "zq7") == []
+    assert [attempt.is_in_use for attempt in list_attempts(admin)] == [True]
 
 
 def test_a_deleted_persons_name_and_notes_are_gone_and_their_documents_return_to_the_queue(workspace):
