@@ -1,15 +1,18 @@
 // The chain editor, for annotators and adjudicators. One mention has the focus; an answer applies to it and goes on.
 
-import { EntityEntry, LetterEntry } from "../input/codes.js";
+import { EntityEntry } from "../input/codes.js";
 import { isModifier, perform } from "../input/keyboard.js";
-import { command, kindKeys } from "../input/keymap.js";
-import { firstPassing, inTextOrder, sameSpan, spanId, stretched } from "../text/spans.js";
+import { inTextOrder, spanId } from "../text/spans.js";
+import { commandsOf } from "./commands.js";
 import { Draft, isOffered } from "./draft.js";
 import * as edits from "./edits.js";
+import { History } from "./history.js";
 import { inOrder, Labelling } from "./labelling.js";
+import { listenToMouse } from "./mouse.js";
 import { Panel } from "./panel.js";
+import { lettersFor, onLetter } from "./shaping.js";
 
-/** @import { Command } from "../input/keyboard.js" */
+/** @import { LetterEntry } from "../input/codes.js" */
 /** @import { Source, Span } from "../text/spans.js" */
 /** @import { Entity, Mention, Offer } from "./draft.js" */
 /** @import { ChainRecord, Edit } from "./labelling.js" */
@@ -25,10 +28,6 @@ import { Panel } from "./panel.js";
  * @property {(mention: Mention) => string | null} [hintFor] May give a sentence to show.
  */
 
-const LETTERED = 200;
-const WORDS_BEFORE = 5;
-const WORDS_AFTER = 46;
-
 export class Editor {
   /** @type {Span | null} */
   focus = null;
@@ -42,11 +41,7 @@ export class Editor {
   /** @type {string | null} Why the last key did nothing. */
   objection = null;
   #jumps = false;
-  #isAnswerByClick = false;
-  /** @type {{edit: Edit, focus: Span | null}[]} */
-  #past = [];
-  /** @type {{edit: Edit, focus: Span | null}[]} */
-  #future = [];
+  #history = new History();
 
   /**
    * @param {Source & {tokens: Span[]}} source
@@ -61,7 +56,7 @@ export class Editor {
     this.focus = (this.firstOpen() ?? this.draft.mentions[0])?.span ?? null;
     this.panel = new Panel(this);
     this.element = this.panel.element;
-    this.panel.text.element.addEventListener("mouseup", (event) => this.#onMouse(event));
+    listenToMouse(this);
   }
 
   /**
@@ -130,7 +125,7 @@ export class Editor {
    * @param {string | null} why
    */
   goTo(span, why = null) {
-    this.#moveTo(span);
+    this.moveTo(span);
     this.objection = why;
     this.draw();
   }
@@ -153,8 +148,7 @@ export class Editor {
   acceptRest() {
     const edit = edits.acceptRest(this.draft);
     this.material.labelling.apply(edit);
-    this.#past = [];
-    this.#future = [];
+    this.#history = new History();
     this.update({});
     return edit;
   }
@@ -167,7 +161,7 @@ export class Editor {
     if (isModifier(name)) return false;
     let isHandled = true;
     this.act(() => {
-      if (this.letters && /^[a-z]$/.test(name)) return this.#onLetter(this.letters.press(name));
+      if (this.letters && /^[a-z]$/.test(name)) return onLetter(this, this.letters.press(name));
       const likely = this.mention ? this.draft.odds(this.mention).flatMap(({ entity }) => entity ?? []) : [];
       const entities = new Map([...likely, ...this.entities()].map((entity) => [entity.number, entity]));
       const choose = (/** @type {number} */ number) => this.choose(/** @type {Entity} */ (entities.get(number)));
@@ -189,75 +183,68 @@ export class Editor {
   choose(entity) {
     const edit = this.pending === "merge" ? edits.merge : edits.link;
     const isUnborn = !this.draft.entities.has(entity.id);
-    this.#answer((mention) =>
+    this.answer((mention) =>
       isUnborn ? edits.linkTo(this.draft, mention, entity.mentions[0]) : edit(mention, entity),
     );
   }
 
-  /** @returns {Record<"answers" | "kinds" | "tools" | "moves", Command[]>} */
   commands() {
-    const { draft, mention } = this;
-    /** @type {(edit: (mention: Mention) => Edit) => () => void} */
-    const answer = (edit) => () => this.#answer(edit);
-    const kinds = [...kindKeys(this.material.kinds)].flatMap(([kind, letter]) => [
-      {
-        ...{ label: kind, shown: letter.toUpperCase(), keys: [letter], isOn: mention?.entity?.kind === kind },
-        meaning: `Its entity's kind is ${kind}. With Shift it starts a new entity of that kind`,
-        run: answer((marked) => edits.setKind(draft, marked, kind, false)),
-      },
-      {
-        label: "",
-        shown: "",
-        keys: [`shift+${letter}`],
-        run: answer((marked) => edits.setKind(draft, marked, kind, true)),
-      },
-    ]);
-    return {
-      answers: [
-        command("accept", () =>
-          this.selection ? this.#add(this.selection) : this.#answer((shown) => edits.accept(draft, shown)),
-        ),
-        command("entity", () => {}),
-        command(
-          "no",
-          answer((first) => edits.startEntity(draft, first)),
-          { label: "New entity" },
-        ),
-        command("drop", () => (this.selection ? this.#await(null) : this.#answer(edits.drop)), {
-          isOn: mention?.status === "dropped",
-        }),
-        command("unsure", answer(edits.doubt), { isOn: mention?.status === "unsure" }),
-      ],
-      kinds: [
-        ...kinds,
-        command(
-          "noKind",
-          answer((marked) => edits.setKind(draft, marked, null, false)),
-        ),
-      ],
-      tools: [
-        command("doubtful", () => this.#jump()),
-        command("goTo", () => this.#await("goTo", true)),
-        command("select", () => this.#select(), { isOn: Boolean(this.selection) }),
-        command("resize", () => mention && this.#await("resize", true), { isOn: this.pending === "resize" }),
-        command("merge", () => mention && this.#await("merge", true), { isOn: this.pending === "merge" }),
-        command(
-          "split",
-          answer((first) => edits.split(draft, first)),
-        ),
-        command("undo", () => this.#travel(this.#past, this.#future)),
-      ],
-      moves: [
-        command("redo", () => this.#travel(this.#future, this.#past)),
-        command("next", () => this.#step(1)),
-        command("previous", () => this.#step(-1)),
-        command("endLater", () => this.#stretch(0, 1)),
-        command("endEarlier", () => this.#stretch(0, -1)),
-        command("startEarlier", () => this.#stretch(-1, 0)),
-        command("startLater", () => this.#stretch(1, 0)),
-        command("cancel", () => this.#await(null, Boolean(this.pending))),
-      ],
-    };
+    return commandsOf(this);
+  }
+
+  /** Make the edit for the mention, and go on. @param {(mention: Mention) => Edit} editFor */
+  answer(editFor) {
+    const { mention } = this;
+    if (!mention) return void (this.objection = "There is no mention yet. Select some words to add one.");
+    if ((this.objection = edits.objection(this.draft, mention.span))) return;
+    const edit = editFor(mention);
+    this.focus = mention.span;
+    if (this.material.labelling.isChangedBy(edit)) this.change(edit, mention.span);
+    else this.waitFor(null);
+    this.#goOn();
+  }
+
+  /** @param {Edit} edit @param {Span} focus */
+  change(edit, focus) {
+    this.#history.record(this.#apply(edit));
+    this.focus = focus;
+  }
+
+  /** @param {"undo" | "redo"} direction */
+  travel(direction) {
+    const step = this.#history.travel(direction, (edit) => this.#apply(edit));
+    if (!step) return void (this.objection = `There is nothing to ${direction} in this document.`);
+    this.focus = step.focus;
+    this.update({});
+  }
+
+  /** To the next doubtful mention. Answers then go on to doubtful ones only. */
+  jump() {
+    const isDoubtful = (/** @type {Mention} */ mention) => this.draft.isDoubtful(mention);
+    const next = this.draft.beside(this.focus, 1, isDoubtful) ?? this.draft.beside(null, 1, isDoubtful);
+    if (!next) return void (this.objection = "No doubtful mention is left.");
+    this.moveTo(next.span);
+    this.#jumps = !this.material.isStepwise;
+  }
+
+  /** @param {Span} span */
+  moveTo(span) {
+    this.focus = span;
+    this.#jumps = false;
+    this.waitFor(null);
+  }
+
+  /** @param {1 | -1} direction */
+  step(direction) {
+    const next = this.draft.beside(this.focus, direction);
+    if (next) this.moveTo(next.span);
+  }
+
+  /** @param {Editor["pending"]} pending */
+  waitFor(pending, keepsSelection = false) {
+    this.pending = pending;
+    if (!keepsSelection) this.selection = null;
+    this.letters = pending && lettersFor(this);
   }
 
   #derive() {
@@ -268,41 +255,13 @@ export class Editor {
     return (this.draft.beside(this.focus, 1) ?? this.draft.beside(this.focus, -1))?.span ?? null;
   }
 
-  /** @param {Edit} edit */
-  #apply(edit, history = this.#past) {
-    history.push({ edit: this.material.labelling.apply(edit), focus: this.focus });
+  /** Gives the step back. @param {Edit} edit */
+  #apply(edit) {
+    const reverse = { edit: this.material.labelling.apply(edit), focus: this.focus };
     this.draft = this.#derive();
-    this.#await(null);
+    this.waitFor(null);
     this.hooks.onEdit(edit);
-  }
-
-  /** @param {Edit} edit @param {Span} focus */
-  #change(edit, focus) {
-    this.#apply(edit);
-    this.#future = [];
-    this.focus = focus;
-  }
-
-  /** @type {(from: {edit: Edit, focus: Span | null}[], to: {edit: Edit, focus: Span | null}[]) => void} */
-  #travel = (from, to) => {
-    const step = from.pop();
-    if (!step)
-      return void (this.objection = `There is nothing to ${from === this.#past ? "undo" : "redo"} in this document.`);
-    this.#apply(step.edit, to);
-    this.focus = step.focus;
-    this.update({});
-  };
-
-  /** @param {(mention: Mention) => Edit} editFor */
-  #answer(editFor) {
-    const { mention } = this;
-    if (!mention) return void (this.objection = "There is no mention yet. Select some words to add one.");
-    if ((this.objection = edits.objection(this.draft, mention.span))) return;
-    const edit = editFor(mention);
-    this.focus = mention.span;
-    if (this.material.labelling.isChangedBy(edit)) this.#change(edit, mention.span);
-    else this.#await(null);
-    this.#goOn();
+    return reverse;
   }
 
   #goOn() {
@@ -312,127 +271,4 @@ export class Editor {
     this.focus = next?.span ?? (focus && draft.at(focus) ? focus : this.#nearest());
     if (!next && this.material.isStepwise) this.hooks.onLastAnswer?.();
   }
-
-  #jump() {
-    const isDoubtful = (/** @type {Mention} */ mention) => this.draft.isDoubtful(mention);
-    const next = this.draft.beside(this.focus, 1, isDoubtful) ?? this.draft.beside(null, 1, isDoubtful);
-    if (!next) return void (this.objection = "No doubtful mention is left.");
-    this.#moveTo(next.span);
-    this.#jumps = !this.material.isStepwise;
-  }
-
-  /** @param {Span} span */
-  #moveTo(span) {
-    this.focus = span;
-    this.#jumps = false;
-    this.#await(null);
-  }
-
-  /** @param {1 | -1} direction */
-  #step(direction) {
-    const next = this.draft.beside(this.focus, direction);
-    if (this.selection) this.#stretch(direction, direction);
-    else if (next) this.#moveTo(next.span);
-  }
-
-  /** @param {Editor["pending"]} pending */
-  #await(pending, keepsSelection = false) {
-    this.pending = pending;
-    this.letters = null;
-    if (!keepsSelection) this.selection = null;
-    if (!pending) return;
-    const around = this.mention?.span ?? [0, 0];
-    const others = this.draft.mentions.map(({ span }) => span).filter((span) => !sameSpan(span, around));
-    if (pending === "goTo")
-      this.letters = new LetterEntry(nearestFirst(this.selection ? this.source.tokens : others, around, LETTERED));
-    if (pending !== "resize") return;
-    const first = firstPassing(this.source.tokens, ([, end]) => end > around[0]);
-    this.letters = new LetterEntry(this.source.tokens.slice(Math.max(0, first - WORDS_BEFORE), first + WORDS_AFTER));
-  }
-
-  /** @param {Span | undefined} target */
-  #onLetter(target) {
-    if (!target) return;
-    const [start, end] = this.mention?.span ?? target;
-    if (this.pending === "resize") this.#resize(target[0] < start ? [target[0], end] : [start, target[1]]);
-    else if (this.selection) this.#selectOnly(target);
-    else this.#moveTo(target);
-  }
-
-  #select() {
-    const { tokens } = this.source;
-    const first = tokens[firstPassing(tokens, ([, end]) => end > (this.focus?.[0] ?? 0))] ?? tokens.at(-1);
-    this.#selectOnly(this.selection ? null : first);
-  }
-
-  /** @param {Span | null} span */
-  #selectOnly(span) {
-    this.#await(null);
-    this.selection = span;
-  }
-
-  /** @param {Span} span */
-  #add(span) {
-    const status = this.draft.at(span)?.status;
-    if (status && status !== "dropped") this.#moveTo(span);
-    else if (!(this.objection = edits.objection(this.draft, span))) this.#change(edits.add(span), span);
-  }
-
-  /** @param {Span} span */
-  #resize(span) {
-    const { mention, material } = this;
-    if (this.selection) return this.#selectOnly(span);
-    this.#await(null);
-    if (!mention || sameSpan(span, mention.span) || (this.objection = edits.objection(this.draft, span, mention)))
-      return;
-    const wasOffered =
-      material.suggestion?.mentions.has(mention.id) ||
-      material.suggestion?.links.has(mention.id) ||
-      material.proposals?.some((other) => sameSpan(other, mention.span));
-    this.#change(edits.resize(mention, span, Boolean(wasOffered)), span);
-  }
-
-  /** Move the start and the end by whole words, past a mention that is in the way. @type {(byStart: number, byEnd: number) => void} */
-  #stretch = (byStart, byEnd) => {
-    const { mention } = this;
-    const next = (/** @type {Span} */ span) => stretched(this.source.tokens, span, byStart, byEnd);
-    const first = mention && next(mention.span);
-    if (!first) return;
-    /** @type {Span | null} */
-    let span = first;
-    while (span && !this.selection && edits.objection(this.draft, span, mention)) span = next(span);
-    this.#resize(span ?? first);
-  };
-
-  /** @param {MouseEvent} event */
-  #onMouse(event) {
-    const clicked = this.panel.text.clickedSpan(event);
-    const other = clicked && this.draft.at(clicked);
-    const selected = event.shiftKey && other ? null : this.panel.text.selectedSpan();
-    // Drawing again between the two clicks of a double click would keep it from selecting a word.
-    if (event.button || (!selected && (!other || this.pending === "resize"))) return;
-    window.getSelection()?.removeAllRanges();
-    if (event.detail > 1 && other && this.#isAnswerByClick) return;
-    this.#isAnswerByClick = false;
-    this.act(() => {
-      if (selected) return this.pending === "resize" ? this.#resize(selected) : this.#add(selected);
-      const { mention } = this;
-      if (!other) return;
-      const isEarlier = mention && inTextOrder(other.span, mention.span) < 0;
-      const links =
-        event.shiftKey || this.pending === "merge" || (this.material.isStepwise && isEarlier && !this.pending);
-      this.#isAnswerByClick = Boolean(links) && other !== mention;
-      if (!this.#isAnswerByClick) this.#moveTo(other.span);
-      else if (other.entity) this.choose(other.entity);
-      else this.#answer((anaphor) => edits.linkTo(this.draft, anaphor, other));
-    });
-  }
-}
-
-/** @type {(spans: Span[], around: Span, limit: number) => Span[]} */
-function nearestFirst(spans, [start, end], limit) {
-  const middle = firstPassing(spans, (span) => span[0] >= start);
-  const distance = (/** @type {Span} */ span) => Math.max(0, start - span[1], span[0] - end);
-  const near = spans.slice(Math.max(0, middle - limit), middle + limit);
-  return near.sort((a, b) => distance(a) - distance(b)).slice(0, limit);
 }
