@@ -7,6 +7,7 @@ import asyncio
 import random
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median, quantiles
@@ -63,7 +64,9 @@ class _Load:
                 await asyncio.sleep(first + number - time.monotonic())
                 operation = answer_to(tasks[-1], position, random.choice(["yes", "no"]))
                 position = (position + 1) % len(tasks[-1]["pairs"])
-                await post(operations=[operation], want=None if position else "now")
+                await post(
+                    operations=[operation], want=None if position else "now", news=not position or not number % 5
+                )
                 self._note(time.monotonic() - (first + number))  # From when it was due, so that a backlog counts.
                 if random.random() < _RESENT_SHARE:
                     await post(operations=[operation])
@@ -85,6 +88,23 @@ class _Load:
         return quantiles(self.seconds, n=20)[-1]
 
 
+def _sign_in_all(app: App) -> tuple[float, float]:
+    def sign_in(number: int) -> None:
+        form = {"name": f"annotator {number}", "password": _PASSWORD}
+        httpx.post(f"{app.url}/api/sign-in", json=form, trust_env=False, timeout=120).raise_for_status()
+
+    server = psutil.Process(app.process.pid)
+    sign_in(_PEOPLE)
+    sizes = [server.memory_info().rss]
+    with ThreadPoolExecutor(_PEOPLE) as pool:
+        requests = [pool.submit(sign_in, number) for number in range(_PEOPLE)]
+        while wait(requests, 0.02).not_done:
+            sizes.append(server.memory_info().rss)
+    for request in requests:
+        request.result()
+    return sizes[0] / 2**20, max(sizes) / 2**20
+
+
 def main(labels: int, data: Path) -> None:
     random.seed(0)
     labelled = list(read_documents(data / "reviews" / "camera.jsonl"))
@@ -97,6 +117,7 @@ def main(labels: int, data: Path) -> None:
             members.accept_as_newcomer(admin.workspace, members.invite(admin, "annotator"), f"annotator {n}", _PASSWORD)
             for n in range(_PEOPLE + 1)
         )
+        print("Web process, MB before and at most while all sign in at once: {:.0f}, {:.0f}".format(*_sign_in_all(app)))
         alone, crowd = _Load(app, admin), _Load(app, admin)
         asyncio.run(alone.run([loner], 30))
         start_training(admin, ["camera"], [replace(PRESETS["quick"].config, frozen_epochs=0, epochs=1000)])

@@ -1,8 +1,9 @@
 """A project of 100,000 documents and a million judgements beside one a hundredth of its size, on the real server.
 
-python -m benchmarks.scale [DOCUMENTS [FOLDER]]
+python -m benchmarks.scale [DOCUMENTS [FOLDER [POSTGRESQL_URL]]]
 
-The workspaces in FOLDER are kept, and used again by the next run.
+The workspaces in FOLDER are kept, and used again by the next run. With the address of a PostgreSQL database, each is
+moved to a new schema there.
 """
 
 import os
@@ -19,9 +20,12 @@ from typing import Any
 
 import httpx
 import psutil
+import psycopg
 from playwright.sync_api import Page, sync_playwright
+from sqlalchemy import make_url
 from sqlmodel import func, select
 
+from annotations.backups import move_database
 from annotations.people.accounts import operator
 from annotations.people.sign_in import identify, sign_in
 from annotations.people.tokens import create_token
@@ -63,7 +67,7 @@ class _Site:
     """A running server, signed in to as the busiest annotator, who is also its admin."""
 
     def __init__(self, app: App) -> None:
-        workspace = open_workspace(app.home)
+        workspace = open_workspace(app.home, app.environment.get("DATABASE_URL"))
         self.app, self.token = app, sign_in(workspace, BUSIEST, PASSWORD)
         person = identify(workspace, self.token, False)
         assert person is not None
@@ -74,7 +78,8 @@ class _Site:
     def label_one_document(self) -> None:
         task = self._post("Fetching the next document", want="now")["task"]
         for number in range(len(task["pairs"])):
-            assert not self._post("Saving a label", operations=[answer_to(task, number, "no", id=_id())])["refused"]
+            answer = answer_to(task, number, "no", id=_id())
+            assert not self._post("Saving a label", operations=[answer], news=number % 5 == 4)["refused"]
 
     def size(self) -> str:
         with self.member.reading("admin") as session:
@@ -171,9 +176,21 @@ def _peak_memory(app: App, during: str) -> Iterator[None]:
     print(f"Web process during {during}: at most {max(sizes) / 2**20:.0f} MB")
 
 
-def main(documents: int, folder: Path, scratch: Path) -> None:
+def _app(home: Path, postgresql: str | None) -> App:
+    if postgresql is None:
+        return App(home, **_NO_WORKER)
+    name = f"scale_{_id()}"
+    with psycopg.connect(postgresql, autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {name}")
+    url = make_url(postgresql).update_query_dict({"options": f"-csearch_path={name}"}).render_as_string(False)
+    move_database(workspace := open_workspace(home), url)
+    workspace.engine.dispose()
+    return App(home, DATABASE_URL=url, **_NO_WORKER)
+
+
+def main(documents: int, folder: Path, scratch: Path, postgresql: str | None) -> None:
     homes = _build(folder, documents)
-    with App(homes[0], **_NO_WORKER) as first, App(homes[1], **_NO_WORKER) as second:
+    with _app(homes[0], postgresql) as first, _app(homes[1], postgresql) as second:
         small, large = sites = [_Site(app) for app in (first, second)]
         print(f"Small: {small.size()}. Large: {large.size()}.")
         for site in sites:
@@ -195,4 +212,4 @@ def main(documents: int, folder: Path, scratch: Path) -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as temporary:
         size, kept_in = int(sys.argv[1]) if sys.argv[1:] else 100_000, Path(sys.argv[2] if sys.argv[2:] else temporary)
-        main(size, kept_in.resolve(), Path(temporary))
+        main(size, kept_in.resolve(), Path(temporary), next(iter(sys.argv[3:]), None))

@@ -20,7 +20,7 @@ from annotations.storage.tables.campaigns import (
     SuggestedRow,
 )
 from annotations.storage.tables.documents import DocumentRow
-from annotations.storage.tables.labels import PairRow
+from annotations.storage.tables.labels import PairRow, SightingRow
 from annotations.storage.tables.people import MembershipRow
 from core.documents import Chain
 
@@ -56,7 +56,12 @@ _IS_OWN = col(AssignmentRow.account_id) == bindparam("person")
 _IS_THIS = col(AssignmentRow.document_id) == bindparam("document")
 _OWN = select(AssignmentRow).join(DocumentRow).where(_IS_OWN, in_project(bindparam("project")))
 _SHOWN = select(SuggestedRow.source).where(SuggestedRow.document_id == DocumentRow.id, col(AssignmentRow.assisted))
-_OWN_FOR_DOCUMENT = _OWN.add_columns(_SHOWN.scalar_subquery().label("suggested_by")).where(_IS_THIS)
+_HAS_SEEN = exists().where(
+    col(SightingRow.document_id) == DocumentRow.id, SightingRow.account_id == bindparam("person")
+)
+_OWN_FOR_DOCUMENT = _OWN.where(_IS_THIS).add_columns(
+    _SHOWN.scalar_subquery().label("suggested_by"), _HAS_SEEN.label("has_seen_help"), col(DocumentRow.conversation)
+)
 _OWN_WAITING = _OWN.add_columns(col(DocumentRow.conversation), HAS_PAIRS.label("has_pairs")).where(IS_WAITING)
 _OWN_WAITING = _OWN_WAITING.order_by(~col(AssignmentRow.given), col(AssignmentRow.created), col(DocumentRow.id))
 _CHANGE = update(AssignmentRow).where(_IS_OWN, _IS_THIS)
@@ -189,7 +194,7 @@ def last_finished(session: Session, member: Member, skipping: Collection[int]) -
 
 
 def own_assignment(session: Session, member: Member, document_id: int) -> Row[Any] | None:
-    """Its columns, and `suggested_by`: the source of the suggestions that they were handed, if any."""
+    """Its columns, with `conversation`, `has_seen_help` and `suggested_by`: the source of what they were handed."""
     return session.connection().execute(_OWN_FOR_DOCUMENT, member.ids | {"document": document_id}).first()
 
 

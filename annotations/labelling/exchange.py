@@ -23,8 +23,9 @@ from core.formats.io.decoding import storable
 class Exchange(BaseModel):
     """`have` lists the documents that the tab holds. `want` asks for another: one to work on "now", one "ahead" of
     need, the "previous" one finished, or one of the person's own by its id. `labellings` asks for the person's
-    labellings of some documents, once the operations are saved. `account` is whose outbox this is. Format 1's
-    page said `editing` for the mode "document".
+    labellings of some documents, once the operations are saved. `account` is whose outbox this is. The page
+    asks for `news` only every few seconds, as they cost more than a label. Format 1's page said `editing` for the mode
+    "document".
 
     The operations are checked one by one, so that a bad one does not take the others with it.
     """
@@ -35,6 +36,7 @@ class Exchange(BaseModel):
     want: Literal["now", "ahead", "previous"] | RowId | None = None
     labellings: list[RowId] = Field([], max_length=20)
     mode: queue.Mode = "pair"
+    news: bool = True
     editing: bool = False
 
 
@@ -70,7 +72,7 @@ def exchange(member: Member, request: Exchange) -> dict[str, Any]:
         "labellings": _labellings(member, request.labellings),
         "held": held,
         "task": task,
-        "news": news(member, request.have, found_nothing=request.want == "now" and task is None),
+        "news": news(member, request.have, request.want == "now" and task is None) if request.news else None,
     }
 
 
@@ -98,7 +100,7 @@ def _save(session: Session, member: Member, campaign: Campaign, records: Sequenc
             saved.stale.add(document_id)
         if saving.is_done and not saving.assignment.finished:
             queue.finish(session, member, campaign, document_id)
-        if saving.first_change is not None:
+        if saving.first_change is not None and saving.assignment.conversation is not None:
             saved.sharing[document_id] = sharing.sharing_threads(session, member, document_id)
     return saved
 

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, func, insert, select
 from annotations.documents.stored import head_finder, read_chains
 from annotations.labelling.operation_rows import row_values
 from annotations.labelling.own_labels import LAST_OPERATION, document_text, pair_ids_of
-from annotations.labelling.sightings import record_sighting, seen_help
+from annotations.labelling.sightings import SeenHelp, record_sighting, seen_help
 from annotations.labelling.wire import Offsets, Sent, SentAnswer, SentChains, SentEdit, SentSighting
 from annotations.people.rights import Member
 from annotations.storage.tables.labels import JudgementRow, PairRow
@@ -56,7 +56,9 @@ class Saving:
         self.first_change: int | None = None
         self._session, self._member, self._connection = session, member, session.connection()
         self._about = {"person": member.person.id, "document": assignment.document_id}
-        self._seen = seen_help(session, member, assignment.document_id)
+        self._seen = SeenHelp(set(), [])
+        if assignment.has_seen_help:
+            self._seen = seen_help(session, member, assignment.document_id)
         if assignment.assisted and not self._seen.suggested_by:
             self._see((), [assignment.suggested_by or "a model"])
 

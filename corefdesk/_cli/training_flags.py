@@ -133,7 +133,9 @@ def train_all(
     for config in runs.values():
         check_requirements(config)
     parses: list[Parse] = []
-    knowledge = build_knowledge(planned, parse_for_mining(documents, flags.cluster, parses), general, affect, cutoff=cutoff)
+    knowledge = build_knowledge(
+        planned, parse_for_mining(documents, flags.cluster, parses), general, affect, cutoff=cutoff
+    )
     labelled = [document for document in documents if document.is_labelled]
     _describe(knowledge, documents)
     results = []

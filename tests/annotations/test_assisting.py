@@ -22,6 +22,7 @@ from tests.core.models.plugged_in import plug_in
 from tests.core.models.samples import reviews, threads, write_small_encoder
 from tests.projects import (
     add_documents,
+    answer_to,
     chains_for,
     colleague,
     edit_for,
@@ -136,6 +137,13 @@ def test_a_document_can_be_deleted_while_suggestions_are_due_and_leaves_the_page
     erase_documents(admin, [task["name"]])
     assert send(admin, have=[task["id"]])["news"]["gone"] == [task["id"]]
     assert finish_jobs(admin, "suggest").state == "done"
+
+
+def test_a_label_is_saved_without_news_if_none_is_asked_for(workspace):
+    admin = new_project(workspace, one_pair_documents(2))
+    reply = send(admin, answer_to(take(admin), 0, "yes"), news=False)
+    assert (reply["refused"], reply["news"]) == ({}, None)
+    assert send(admin)["news"]["progress"] == {"done": 1, "left": 1}
 
 
 def test_a_document_with_no_pair_is_labelled_by_document(workspace):

@@ -43,8 +43,8 @@ def answers(url):
 class App:
     """`streamlit run webapp/Home.py`, as typed, on a workspace of its own."""
 
-    def __init__(self, home, *flags, **environment):
-        self.home, self.port, self.flags = home, free_port(), flags
+    def __init__(self, home, *flags, code=ROOT, **environment):
+        self.home, self.port, self.flags, self.code = home, free_port(), flags, code
         self.url = f"http://127.0.0.1:{self.port}"
         own = {"COREFDESK_HOME": str(home), "STREAMLIT_SERVER_PORT": str(self.port), "STREAMLIT_SERVER_HEADLESS": "1"}
         self.environment = os.environ | own | environment
@@ -53,7 +53,7 @@ class App:
     def start(self):
         with (self.home / "web.log").open("ab") as log:
             command = [BIN / "streamlit", "run", "webapp/Home.py", *self.flags]
-            self.process = subprocess.Popen(command, cwd=ROOT, env=self.environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, cwd=self.code, env=self.environment, stdout=log, stderr=log)
         wait_until(lambda: self.process.poll() is not None or answers(f"{self.url}/_stcore/health"))
         assert self.process.poll() is None, self.log("web")
         return self

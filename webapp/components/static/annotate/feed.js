@@ -15,7 +15,7 @@ import { Task } from "./task.js";
  * @property {number[]} held
  * @property {Record<number, Fold>} labellings
  * @property {TaskRecord | null} task
- * @property {News} news
+ * @property {News | null} news
  */
 /**
  * @typedef {object} View
@@ -50,6 +50,7 @@ export class Feed {
   #mayFetchAhead = false; // Someone who only looks reserves one document, not several.
   #isBusy = false;
   #generation = 0;
+  #newsDueAt = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
 
@@ -125,7 +126,9 @@ export class Feed {
       want,
       labellings: folds.map(({ id }) => id),
       mode: this.view.modeName(),
+      news: want !== null || folds.length > 0 || performance.now() >= this.#newsDueAt,
     };
+    if (request.news) this.#newsDueAt = performance.now() + LOOK_AGAIN_MS;
     const reply = await this.exchange(request).catch((error) => void (this.error = error.message));
     try {
       if (reply) {
@@ -153,6 +156,7 @@ export class Feed {
 
   /** @param {boolean} fromEnd */
   #show(fromEnd) {
+    this.#newsDueAt = 0;
     this.isExhausted = false;
     this.view.show(this.task, fromEnd);
     this.sync();
@@ -204,8 +208,8 @@ export class Feed {
    * @type {(reply: Reply, copy: Task | undefined, revisions: Map<Task, number>) => boolean}
    */
   #update = ({ news, stale, labellings, task: record }, copy, revisions) => {
-    let hasChanged = this.news !== null && JSON.stringify(news.settings) !== JSON.stringify(this.news.settings);
-    this.news = news;
+    let hasChanged = Boolean(this.news && news && JSON.stringify(news.settings) !== JSON.stringify(this.news.settings));
+    this.news = news ?? this.news;
     for (const task of this.tasks) {
       task.isOutdated ||= hasChanged;
       task.needsFold ||= stale.includes(task.id);
@@ -223,7 +227,8 @@ export class Feed {
    * A document ahead is lost if it waited so long that others have taken it, or if another tab has finished it.
    * @type {(reply: Reply, revisions: Map<Task, number>) => void}
    */
-  #dropLost = ({ news: { gone }, held }, revisions) => {
+  #dropLost = ({ news, held }, revisions) => {
+    const gone = news?.gone ?? [];
     const { task: current, index } = this;
     if (current && gone.includes(current.id))
       this.notices.push(`“${current.record.name}” was deleted or taken back, so here is your next document.`);
