@@ -84,11 +84,19 @@ def weak_slices(title: str, examples: Sequence[Example], saved: Mapping[str, Seq
         for p, (subset, gap, _) in sorted(zip(adjusted, tried, strict=True), key=lambda row: row[0])
         if p <= _LEVEL
     ]
-    note = (
-        f"{len(rows)} of the {len(tried)} slices tried are worse than the rest at the {_LEVEL:.0%} level, after Holm's "
-        f"correction. A slice is tried if it and the rest each count in {_LEAST_DOCUMENTS} or more documents."
-    )
-    return Table(title, ["Worse than the rest", "n", "F1", "Difference from the rest", "Corrected p"], rows, note)
+    columns = ["Worse than the rest", "n", "F1", "Difference from the rest", "Corrected p"]
+    return Table(title, columns, rows, _weak_note(len(rows), len(tried)))
+
+
+def _weak_note(weak: int, tried: int) -> str:
+    condition = f"A slice is tested if it and the rest each count in {_LEAST_DOCUMENTS} or more documents."
+    if not tried:
+        return f"There are too few documents to tell whether any slice is weak. {condition}"
+    if tried == 1:
+        finding = f"The one slice tested is {'' if weak else 'not '}"
+    else:
+        finding = f"{weak or 'None'} of the {tried} slices tested {'are' if weak > 1 else 'is'} "
+    return f"{finding}worse than the rest at the {_LEVEL:.0%} level, after Holm's correction. {condition}"
 
 
 def hits_and_errors(examples: Iterable[Example], documents: Sequence[Scored]) -> Floats:

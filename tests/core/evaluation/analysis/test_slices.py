@@ -128,6 +128,19 @@ def test_a_slice_that_fails_in_many_documents_is_pointed_out():
     assert weak({"good": [[RIGHT] * 4 + [WRONG]] * 20, "bad": [[WRONG] * 3 + [RIGHT]] * 20}) == ["Domain: bad"]
 
 
+@pytest.mark.parametrize(
+    ("documents", "bad", "start"),
+    [
+        (2, WRONG, "There are too few documents to tell"),
+        (20, WRONG, "1 of the 2 slices tested is worse"),
+        (20, RIGHT, "None of the 2 slices tested is worse"),
+    ],
+)
+def test_the_note_on_weak_slices_says_what_could_be_tested(documents, bad, start):
+    examples = scattered({"good": [[RIGHT] * 4 + [WRONG]] * documents, "bad": [[bad] * 4 + [WRONG]] * documents})
+    assert weak_slices("", examples, {}).note.startswith(start)
+
+
 def test_many_errors_in_one_document_are_not_a_weak_slice():
     assert not weak({"good": [[RIGHT] * 4 + [WRONG]] * 20, "bad": [[WRONG] * 60] + [[RIGHT] * 2] * 7})
 
