@@ -11,7 +11,7 @@ from annotations.projects import Project, list_projects
 from core.errors import CorefdeskError
 from webapp import server
 from webapp.components import address
-from webapp.components.browser import add_styles, mount
+from webapp.components.browser import add_styles, ignore_second_clicks, mount
 from webapp.components.buttons import outcomes_of_vanished_buttons
 from webapp.components.text import notice
 from webapp.navigation import PAGES, empty_state, link, streamlit_page
@@ -22,6 +22,7 @@ from webapp.views.team import account
 def main() -> None:
     st.set_page_config(page_title="Corefdesk", page_icon="🔗", layout="wide", initial_sidebar_state=232)
     add_styles()
+    ignore_second_clicks()
     person = server.visitor(st.context.headers, st.context.cookies)
     if person is None or "invitation" in st.query_params or "reset" in st.query_params:
         st.navigation(

@@ -1,7 +1,7 @@
 """Changing the queue by hand: what is in it, who gets what, and who holds what."""
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, exists, or_, select, update
@@ -51,8 +51,13 @@ def assign(member: Member, ids: Collection[int], names: Collection[str]) -> int:
     return _give(member, "admin", ids, names)
 
 
-def label_now(member: Member, ids: Collection[int]) -> int:
-    return _give(member, "adjudicator", ids, [member.person.name])
+def label_now(member: Member, ids: Sequence[int]) -> int | None:
+    """Puts them first in this person's queue. Returns the first that they have not finished, if there is one."""
+    _give(member, "adjudicator", ids, [member.person.name])
+    theirs = select(AssignmentRow.document_id).filter_by(account_id=member.person.id, given=True).where(IS_WAITING)
+    with member.reading("adjudicator") as session:
+        waiting = set(session.exec(theirs))
+    return next((key for key in ids if key in waiting), None)
 
 
 def set_queued(member: Member, ids: Collection[int], queued: bool) -> int:

@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, literal
 from sqlmodel import Session, case, col, exists, func, or_, select
 
 from annotations.campaigns.campaign import WANTED, campaign_of
-from annotations.campaigns.queue import IN_OPEN_ROUND, open_rounds
+from annotations.campaigns.queue import IN_OPEN_ROUND, IS_WAITING, open_rounds
 from annotations.documents.stored import in_project
 from annotations.labelling.summaries import read_tallies
 from annotations.people.rights import Member
@@ -32,10 +32,14 @@ _places: dict[tuple[object, int, int], tuple[float, dict[str, int]]] = {}
 _IS_OWN = col(AssignmentRow.account_id) == bindparam("person")
 _DONE = select(func.count()).select_from(AssignmentRow).join(DocumentRow)
 _DONE = _DONE.where(_IS_OWN, col(AssignmentRow.finished), in_project(bindparam("project")))
-_IS_PAST = exists().where(
-    col(AssignmentRow.document_id) == DocumentRow.id, _IS_OWN, col(AssignmentRow.finished) | col(AssignmentRow.skipped)
+_GIVEN = select(func.count()).select_from(AssignmentRow).join(DocumentRow)
+_GIVEN = _GIVEN.where(_IS_OWN, col(AssignmentRow.given), IS_WAITING, in_project(bindparam("project")))
+_IS_PAST_OR_GIVEN = exists().where(
+    col(AssignmentRow.document_id) == DocumentRow.id,
+    _IS_OWN,
+    col(AssignmentRow.finished) | col(AssignmentRow.skipped) | col(AssignmentRow.given),
 )
-_OPEN = select(func.count()).select_from(DocumentRow).where(col(DocumentRow.is_open), ~_IS_PAST)
+_OPEN = select(func.count()).select_from(DocumentRow).where(col(DocumentRow.is_open), ~_IS_PAST_OR_GIVEN)
 _LEFT = _OPEN.where(DocumentRow.project_id == bindparam("project"), ~IN_OPEN_ROUND)
 _LEFT_IN_ROUNDS = _OPEN.join(RoundDocumentRow).where(
     col(RoundDocumentRow.round_id).in_(bindparam("rounds", expanding=True))
@@ -89,6 +93,7 @@ def own_place(session: Session, member: Member) -> dict[str, int]:
         connection, rounds = session.connection(), open_rounds(session, member)
         done = connection.scalar(_DONE, member.ids) or 0
         left = connection.scalar(_LEFT_IN_ROUNDS if rounds else _LEFT, member.ids | {"rounds": rounds}) or 0
+        left += connection.scalar(_GIVEN, member.ids) or 0  # Also outside their rounds, or no longer in the queue
         place = {"done": done, "left": left}
         if done + left > _LARGE:
             _places[key] = (now + _STALE_SECONDS, place)

@@ -4,15 +4,20 @@ from annotations.campaigns.assigning import holdings
 from annotations.campaigns.campaign import change_campaign, read_campaign
 from annotations.campaigns.rounds import list_rounds
 from tests.projects import colleague, edit_for, label_next, new_project, one_pair_documents, send, take
-from tests.webapp.driving import go, press, rows, sees, settle, view
+from tests.webapp.driving import go, press, rows, sees, settle, view, wait_until
 
 
 def test_an_admin_runs_a_round_changes_the_guidelines_and_answers_a_flag(app, visit):
     admin = new_project(app.workspace, one_pair_documents(30))
     ann, ben = colleague(admin, "ann"), colleague(admin, "ben")
-    page = visit(f"{app.url}/rounds?project={admin.project_id}")
-    page.get_by_role("button", name="Start the round").dblclick()
+    page, held = visit("about:blank"), []
+    page.route("**/corpus/page.js", lambda request: held.append(request), times=1)  # As on a slow line
+    page.goto(f"{app.url}/rounds?project={admin.project_id}")
+    page.get_by_role("button", name="Start the round").dblclick(delay=50)
     sees(page, "It was started on")
+    settle(page)
+    sees(page, "The round “Pilot” has started.")
+    wait_until(lambda: page.wait_for_timeout(50) or held)[0].continue_()
     assert [(one.name, one.documents, one.wanted) for one in list_rounds(admin)] == [("Pilot", 20, 40)]
 
     label_next(ann, "yes")

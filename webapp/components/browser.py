@@ -9,10 +9,15 @@ import streamlit as st
 _HERE = Path(__file__).parent
 STYLE = "\n".join(path.read_text(encoding="utf-8") for path in sorted((_HERE / "styles").glob("*.css")))
 _LOADER = (_HERE / "loader.js").read_text(encoding="utf-8")
+_SINGLE_CLICK = (_HERE / "single_click.js").read_text(encoding="utf-8")
 
 
 def add_styles() -> None:
     st.html(f"<style>{STYLE}</style>")
+
+
+def ignore_second_clicks() -> None:
+    st.html(f'<div class="cd-script"><script>{_SINGLE_CLICK}</script></div>', unsafe_allow_javascript=True)
 
 
 def mount(module: str, key: str, data: Mapping[str, Any], on_event: Callable[[Any], None] | None = None) -> None:

@@ -4,20 +4,23 @@ from functools import partial
 
 import streamlit as st
 
+from annotations.jobs.requests import recent_jobs
 from annotations.people.rights import Member
-from annotations.runs import scoring_requests
+from annotations.runs import chain_requests, scoring_requests, training_requests
 from annotations.runs.choices import builtin_notice
 from annotations.runs.finished import Run, list_runs
 from annotations.runs.gold_marks import is_stale
 from webapp.components.buttons import button
 from webapp.components.jobs import show_jobs
-from webapp.components.text import moment, notice, quiet
+from webapp.components.text import Html, counted, moment, notice, quiet
+from webapp.navigation import anchor
 
 
 def scored_runs(member: Member) -> list[Run]:
     """Lists the runs. Once there is gold it has the built-in model scored too, and shows how that is going."""
     scoring_requests.ensure_baseline(member)
     runs = list_runs(member)
+    _mention_training(member)
     if not any(run.is_builtin for run in runs):
         if not runs and (problem := builtin_notice()):
             notice(problem, "warning")
@@ -26,6 +29,13 @@ def scored_runs(member: Member) -> list[Run]:
         ):
             button("Score the built-in model", partial(scoring_requests.start_baseline, member))
     return runs
+
+
+def _mention_training(member: Member) -> None:
+    """Someone who has just pressed Train would otherwise take another run's figures for those of their own."""
+    if active := sum(job.is_active for job in recent_jobs(member, [training_requests.KIND, chain_requests.KIND])):
+        state = "is still training, and is" if active == 1 else "are still training, and are"
+        notice(Html(f"{counted(active, 'run')} {state} not listed yet. {anchor('Home', 'See the progress')}"))
 
 
 def show_staleness(member: Member, run: Run) -> None:

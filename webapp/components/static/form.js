@@ -29,5 +29,8 @@ export function mount({ data, parent }) {
   const form = el("form", { class: "cd-form", method: "post", onsubmit }, data.fields.map(field), submit, problem);
   parent.append(form);
   if (!data.submit) send();
+  // The autofocus attribute counts only once in a document's life, and changing pages does not load a new one.
+  const inputs = [...form.querySelectorAll("input")];
+  if (!document.activeElement?.matches("input, textarea")) (inputs.find((input) => !input.value) ?? inputs[0])?.focus();
   return () => form.remove();
 }

@@ -84,12 +84,11 @@ def choose_action(member: Member) -> Action | None:
 
 def _label_now(member: Member, ids: Sequence[int], key: str) -> None:
     quiet("They become the next documents in your own queue.")
-    if st.session_state.pop("labels-now", False):
-        go_to("Annotate", document=ids[0])
+    if first := st.session_state.pop("labels-now", None):
+        go_to("Annotate", document=first)
 
     def start() -> None:
-        assigning.label_now(member, ids)
-        st.session_state["labels-now"] = True
+        st.session_state["labels-now"] = assigning.label_now(member, ids) or ids[0]
 
     button("Label now", start, f"label-{key}", type="primary")
 

@@ -13,7 +13,7 @@ from webapp.components import address
 from webapp.components.text import notice, quiet, score, table
 from webapp.navigation import empty_state
 from webapp.views.review.confusion import show_confusion
-from webapp.views.review.trend import show_trend
+from webapp.views.review.trend import agreement_note, show_trend
 
 _PAIRS_SHOWN = 300
 _MANNERS: dict[Manner, str] = {"blind": "Blind labels", "assisted": "Labels made with a model's help"}
@@ -31,7 +31,7 @@ def render(member: Member) -> None:
         if view != "By round" and (rounds or address.get("round")):
             round_id = address.choose_or_none("Round", "round", rounds, "The whole project", ["between", "cell"])
     if view == "By round":
-        show_trend(agreement_by_round(member, manner))
+        show_trend(agreement_by_round(member, manner), manner)
         return
     report = agreement_report(member, manner, round_id)
     if not report.annotators:
@@ -97,15 +97,10 @@ def _between(member: Member, overall: Agreement, manner: Manner, round_id: int |
 
 def _groups(title: str, groups: Mapping[str, Agreement]) -> None:
     rows = [
-        (name, f"{group.n:,}", score(group.fleiss), score(group.alpha), _note(group)) for name, group in groups.items()
+        (name, f"{group.n:,}", score(group.fleiss), score(group.alpha), agreement_note(group))
+        for name, group in groups.items()
     ]
     table([title, "n", "Fleiss' kappa", "Krippendorff's alpha", "Note"], rows)
-
-
-def _note(group: Agreement) -> str:
-    if group.alpha is None:
-        return "Every label is the same one." if group.n else "No shared items."
-    return "\n".join(group.warnings)
 
 
 def _chains(rows: list[ChainAgreement], manner: Manner) -> None:

@@ -1,6 +1,6 @@
 // What every page needs from the browser, and Streamlit does not give.
 
-const ACTING = "[data-testid=stButton] button, [data-testid=stFormSubmitButton] button, [data-testid=stPageLink] a, a.cd-link";
+const LINKS = "[data-testid=stPageLink] a, a.cd-link";
 
 /** On a phone the menu covers the page that was just chosen. */
 function closeMenu() {
@@ -23,12 +23,9 @@ export function mount() {
 
   /** @param {MouseEvent} event */
   function click(event) {
-    const target = event.target instanceof Element ? event.target.closest(ACTING) : null;
-    if (target && event.detail > 1) {
-      // By the second click of a double click, another row's button may have moved under the pointer.
-      event.preventDefault();
-      event.stopPropagation();
-    } else if (target instanceof HTMLAnchorElement && target.matches(".cd-link")) {
+    const target = event.target instanceof Element ? event.target.closest(LINKS) : null;
+    if (event.detail > 1) return;
+    if (target instanceof HTMLAnchorElement && target.matches(".cd-link")) {
       if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
       // Streamlit follows the history's events, so the page changes without loading the app again.
       event.preventDefault();
