@@ -24,8 +24,8 @@ class Exchange(BaseModel):
     """`have` lists the documents that the tab holds. `want` asks for another: one to work on "now", one "ahead" of
     need, the "previous" one finished, or one of the person's own by its id. `labellings` asks for the person's
     labellings of some documents, once the operations are saved. `account` is whose outbox this is. The page
-    asks for `news` only every few seconds, as they cost more than a label. Format 1's page said `editing` for the mode
-    "document".
+    asks for `news`, and with them has its reservations renewed, only every few seconds, as that costs more than a
+    label. Format 1's page said `editing` for the mode "document".
 
     The operations are checked one by one, so that a bad one does not take the others with it.
     """
@@ -60,7 +60,8 @@ def exchange(member: Member, request: Exchange) -> dict[str, Any]:
     working = any(isinstance(record, dict) and record.get("type") != "seen" for record in request.operations)
     with member.writing("annotator") as session:
         campaign = campaign_of(session, member.project_id)
-        held = queue.held_documents(session, member, campaign, working or request.want is not None, working)
+        renews = working or request.want is not None
+        held = queue.held_documents(session, member, campaign, renews, working) if request.news else None
         saved = _save(session, member, campaign, request.operations)
         document_id = queue.wanted_document(session, member, campaign, request.want, request.have, mode, working)
     _follow_up(member, campaign, saved)

@@ -142,7 +142,7 @@ def test_a_document_can_be_deleted_while_suggestions_are_due_and_leaves_the_page
 def test_a_label_is_saved_without_news_if_none_is_asked_for(workspace):
     admin = new_project(workspace, one_pair_documents(2))
     reply = send(admin, answer_to(take(admin), 0, "yes"), news=False)
-    assert (reply["refused"], reply["news"]) == ({}, None)
+    assert (reply["refused"], reply["news"], reply["held"]) == ({}, None, None)
     assert send(admin)["news"]["progress"] == {"done": 1, "left": 1}
 
 

@@ -12,7 +12,7 @@ import { Task } from "./task.js";
  * @property {Record<string, string>} refused
  * @property {string[]} notices
  * @property {number[]} stale Documents of which this tab's copy is out of date.
- * @property {number[]} held
+ * @property {number[] | null} held
  * @property {Record<number, Fold>} labellings
  * @property {TaskRecord | null} task
  * @property {News | null} news
@@ -128,7 +128,9 @@ export class Feed {
       mode: this.view.modeName(),
       news: want !== null || folds.length > 0 || performance.now() >= this.#newsDueAt,
     };
-    if (request.news) this.#newsDueAt = performance.now() + LOOK_AGAIN_MS;
+    // Only a request with labels renews the reservations, so no other puts the next news off.
+    if (request.news && batch.operations.some((one) => Object(one).type !== "seen"))
+      this.#newsDueAt = performance.now() + LOOK_AGAIN_MS;
     const reply = await this.exchange(request).catch((error) => void (this.error = error.message));
     try {
       if (reply) {
@@ -228,7 +230,8 @@ export class Feed {
    * @type {(reply: Reply, revisions: Map<Task, number>) => void}
    */
   #dropLost = ({ news, held }, revisions) => {
-    const gone = news?.gone ?? [];
+    if (!news || !held) return;
+    const { gone } = news;
     const { task: current, index } = this;
     if (current && gone.includes(current.id))
       this.notices.push(`“${current.record.name}” was deleted or taken back, so here is your next document.`);
