@@ -12,7 +12,7 @@ from core.errors import CorefdeskError
 from webapp import server
 from webapp.components import address
 from webapp.components.browser import add_styles, ignore_second_clicks, mount
-from webapp.components.buttons import outcomes_of_vanished_buttons
+from webapp.components.buttons import page_with_buttons
 from webapp.components.text import notice
 from webapp.navigation import PAGES, empty_state, link, streamlit_page
 from webapp.views import home
@@ -86,7 +86,7 @@ def _menu(person: Person, member: Member | None, current: str) -> None:
 
 def _render(title: str, person: Person, member: Member | None, has_projects: bool) -> None:
     st.header("Corefdesk" if title == "Home" else title, anchor=False)
-    with outcomes_of_vanished_buttons():
+    with page_with_buttons():
         try:
             if member is not None:
                 member.require(PAGES[title].role)

@@ -2,10 +2,11 @@
 
 from playwright.sync_api import expect
 
+from annotations.documents.stored import stored_documents
 from annotations.people.accounts import operator
 from annotations.projects import create_project
 from tests.projects import new_project, one_pair_documents
-from tests.webapp.driving import choose, go, sees, settle
+from tests.webapp.driving import choose, go, sees, settle, upload
 
 
 def test_back_undoes_one_action_and_an_unknown_project_is_named(app, visit):
@@ -37,3 +38,17 @@ def test_a_choice_that_two_pages_share_is_shown_on_both(app, visit):
     sees(page, "Prepare the file")
     settle(page)
     expect(page.get_by_role("combobox", name="Split")).to_have_value("test")
+
+
+def test_a_button_uses_the_text_that_was_typed_just_before_the_click(app, visit, tmp_path):
+    admin = new_project(app.workspace, name="Hasty")
+    (tmp_path / "fans.csv").write_text("review\nA fan came. It hums.\n")
+    page = visit(f"{app.url}/data?project={admin.project_id}")
+    upload(page, tmp_path / "fans.csv")
+    sees(page, "is read as")
+    settle(page)
+    page.get_by_label("Domain of documents that name none", exact=True).fill("fan")
+    page.get_by_role("button", name="Import", exact=True).dblclick()
+    sees(page, "Imported 1 document")
+    with admin.reading("admin") as session:
+        assert [stored.document.domain for stored in stored_documents(session, admin.project_id)] == ["fan"]

@@ -13,7 +13,7 @@ from core.formats.io.columns import PAIR_ROLES, ROLES
 from core.formats.reading import Preview, ReadOptions, all_formats
 from core.formats.typed_digests import MARKUP_DECODED
 from core.labels.histories import operations_of
-from webapp.components.buttons import button
+from webapp.components.buttons import button_after_fields
 from webapp.components.jobs import show_jobs
 from webapp.components.text import notice, quiet, shortened, shown_errors, table
 from webapp.views.corpus.offers import show_offers
@@ -61,7 +61,7 @@ def _form(member: Member, uploads: list[UploadedFile], turn: int) -> None:
         imports.start_import(member, uploads, replace(options, skip_bad_rows=skips), splits, queues, columns)
         st.session_state.update({"uploads": turn + 1, "chosen-columns": {}, "previews": {}})
 
-    button("Import", start, f"import-{turn}", type="primary", disabled=preview.error is not None)
+    button_after_fields("Import", start, f"import-{turn}", type="primary", disabled=preview.error is not None)
 
 
 def _options(turn: int) -> tuple[ReadOptions, UploadedFile | None]:

@@ -17,7 +17,7 @@ from core.corpora.mixes import Entry, Part, Size
 from core.errors import InputError
 from core.models.chains.config import PRESETS, ChainConfig
 from core.models.names import BUILTIN
-from webapp.components.buttons import button
+from webapp.components.buttons import button_after_fields
 from webapp.components.jobs import show_jobs
 from webapp.components.text import counted, heading, notice, quiet, table
 from webapp.navigation import empty_state
@@ -53,7 +53,7 @@ def show_mix_form(member: Member, defaults: TrainingDefaults) -> None:
                 notice(str(error), "warning")
                 is_ready = False
         train = partial(chain_requests.start_mix, member, parts, config, start, options, with_pairs)
-        button("Train", train, "train-chains", type="primary", disabled=not is_ready)
+        button_after_fields("Train", train, "train-chains", type="primary", disabled=not is_ready)
         show_jobs(member, [chain_requests.KIND])
 
 

@@ -12,7 +12,7 @@ from core.corpora import mixes
 from core.corpora.mixes import Entry, Part
 from core.errors import InputError
 from core.models.folds.experiments import plan_runs
-from webapp.components.buttons import button
+from webapp.components.buttons import button_after_fields
 from webapp.components.jobs import show_jobs
 from webapp.components.text import notice, quiet
 from webapp.navigation import empty_state
@@ -43,7 +43,7 @@ def show_experiments_form(member: Member, defaults: TrainingDefaults) -> None:
             return
         show_sizes(mixes.experiment_sizes(entries, plan), "In domain")
         start = partial(chain_requests.start_experiments, member, plan, config, repeats)
-        button(f"Queue all {len(plan_runs(config))} runs", start, type="primary")
+        button_after_fields(f"Queue all {len(plan_runs(config))} runs", start, type="primary")
         show_jobs(member, [chain_requests.KIND])
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from annotations.knowledge import Base, remove_base, start_base_upload
 from annotations.people.rights import Member
-from webapp.components.buttons import button
+from webapp.components.buttons import button, button_after_fields
 from webapp.components.jobs import show_jobs
 from webapp.components.text import heading, notice, quiet
 
@@ -43,6 +43,8 @@ def _upload(member: Member, kind: Base, title: str, is_there: bool) -> None:
     )
     with st.container(horizontal=True):
         if upload:
-            button("Read the file", partial(start_base_upload, member, kind, upload, least), f"read-{upload.file_id}")
+            button_after_fields(
+                "Read the file", partial(start_base_upload, member, kind, upload, least), f"read-{upload.file_id}"
+            )
         if is_there:
             button("Remove", partial(remove_base, member, kind), f"remove-{kind}")

@@ -15,7 +15,7 @@ from core.errors import InputError
 from core.knowledge.ranking import Cutoff
 from core.models.pairs.config import PRESETS, PairConfig
 from core.models.pairs.variants import VARIANTS
-from webapp.components.buttons import button
+from webapp.components.buttons import button_after_fields
 from webapp.components.jobs import show_jobs
 from webapp.components.text import notice, quiet, table
 from webapp.navigation import empty_state
@@ -53,8 +53,8 @@ def show_pair_form(member: Member, defaults: TrainingDefaults) -> None:
     start = partial(training_requests.start_training, member, domains, cutoff=cutoff, options=options)
     everything = [replace(config, variant=name) for name in VARIANTS]
     with data.container(horizontal=True):
-        button("Train", partial(start, [config]), "train-pairs", type="primary", disabled=not is_ready)
-        button(
+        button_after_fields("Train", partial(start, [config]), "train-pairs", type="primary", disabled=not is_ready)
+        button_after_fields(
             f"Queue all {len(everything)} baselines and ablations", partial(start, everything), disabled=not is_ready
         )
     with data:

@@ -12,7 +12,7 @@ from annotations.runs import resolved_files
 from annotations.runs.choices import Choice
 from core.documents import SPLITS
 from webapp.components import address
-from webapp.components.buttons import button
+from webapp.components.buttons import button_after_fields
 from webapp.components.jobs import show_jobs
 from webapp.components.resolving import choose_model, show_chains
 from webapp.components.text import counted, heading, moment, quiet
@@ -36,7 +36,7 @@ def show_resolve_form(member: Member) -> None:
             start(singletons)
             address.put(result=None)
 
-        button("Resolve", resolve, type="primary", disabled=not is_ready)
+        button_after_fields("Resolve", resolve, type="primary", disabled=not is_ready)
         show_jobs(member, [resolved_files.KIND])
     with results:
         _show_results(member)

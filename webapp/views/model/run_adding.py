@@ -8,7 +8,7 @@ from annotations.people.rights import Member
 from annotations.runs import shared_models, transfers
 from annotations.runs.finished import LONGEST_NAME
 from webapp.components import address
-from webapp.components.buttons import button
+from webapp.components.buttons import button, button_after_fields
 from webapp.components.jobs import show_jobs
 from webapp.components.text import quiet
 
@@ -37,7 +37,7 @@ def _show_upload(member: Member) -> None:
         return
     upload = st.file_uploader("A downloaded run, or a run's folder as a zip file", type="zip")
     name = st.text_input("Name of the run", max_chars=LONGEST_NAME, placeholder="The file's")
-    button(
+    button_after_fields(
         "Add it to this project",
         partial(transfers.upload_run, member, upload, name),
         "upload",

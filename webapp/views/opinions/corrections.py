@@ -10,7 +10,7 @@ from annotations.surveys.stored import Survey, delete_survey, rename_survey
 from core.opinions.grouping import AttributeEdit, group_key
 from core.opinions.indexed import OpinionIndex
 from webapp.components import address
-from webapp.components.buttons import button
+from webapp.components.buttons import button, button_after_fields
 from webapp.components.text import counted, quiet, shortened
 from webapp.views.opinions.sentences import quoted_html
 
@@ -58,8 +58,10 @@ def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
         address.put(attribute=None, across=None)
 
     with st.container(horizontal=True):
-        button("Merge", partial(apply, False, name.strip() or None), done="Merged.", disabled=len(chosen) < 2)
-        button("Rename", partial(apply, False, name), done="Renamed.", disabled=len(chosen) != 1)
+        button_after_fields(
+            "Merge", partial(apply, False, name.strip() or None), done="Merged.", disabled=len(chosen) < 2
+        )
+        button_after_fields("Rename", partial(apply, False, name), done="Renamed.", disabled=len(chosen) != 1)
         button("Hide", partial(apply, True), done="Hidden.", disabled=not chosen)
 
 
@@ -96,7 +98,7 @@ def _manage(survey: Survey) -> None:
 
     with st.container(horizontal=True):
         rename = partial(rename_survey, survey.member, survey.id, name)
-        button("Save the name", rename, f"rename-analysis-{survey.id}", "The analysis is renamed.")
+        button_after_fields("Save the name", rename, f"rename-analysis-{survey.id}", "The analysis is renamed.")
         with st.popover("Delete this analysis"):
             quiet("Its reviews and your edits stay in the project.")
             button("Delete", delete, f"delete-analysis-{survey.id}", "The analysis is deleted.", type="primary")

@@ -15,7 +15,7 @@ from core.formats.io.columns import find_column
 from core.formats.io.options import ReadOptions
 from core.opinions.products import product_column
 from webapp.components import address
-from webapp.components.buttons import button
+from webapp.components.buttons import button_after_fields
 from webapp.components.text import counted, notice, shortened, table
 
 AWAITED = "awaited-opinions"
@@ -46,7 +46,7 @@ def new_analysis_form(member: Member, earlier: list[Survey]) -> None:
     def find() -> None:
         st.session_state[AWAITED] = start(model, replace(choices, name=name))
 
-    button("Find opinions", find, type="primary")
+    button_after_fields("Find opinions", find, type="primary")
 
 
 def _stored(member: Member, corpora: list[imports.Corpus], earlier: list[Survey]) -> _Start:
