@@ -54,7 +54,8 @@ def assign(member: Member, ids: Collection[int], names: Collection[str]) -> int:
 def label_now(member: Member, ids: Sequence[int]) -> int | None:
     """Puts them first in this person's queue. Returns the first that they have not finished, if there is one."""
     _give(member, "adjudicator", ids, [member.person.name])
-    theirs = select(AssignmentRow.document_id).filter_by(account_id=member.person.id, given=True).where(IS_WAITING)
+    theirs = select(AssignmentRow.document_id).filter_by(account_id=member.person.id, given=True)
+    theirs = theirs.join(DocumentRow).where(DocumentRow.project_id == member.project_id, IS_WAITING)
     with member.reading("adjudicator") as session:
         waiting = set(session.exec(theirs))
     return next((key for key in ids if key in waiting), None)
@@ -137,10 +138,14 @@ def _give(member: Member, role: Role, ids: Collection[int], names: Collection[st
 
 
 def _people(session: Session, member: Member) -> dict[str, int]:
-    """While nobody signs in, every name can label. After that, the members and the workspace's admins can."""
+    """While nobody signs in, every name can label. After that, the members and the workspace's admins can.
+
+    The placeholder for a visitor without a name never can, because Annotate asks for a name first.
+    """
     query = select(AccountRow.name, AccountRow.id).order_by(AccountRow.name_key)
     is_member = exists().where(
         col(MembershipRow.account_id) == AccountRow.id, col(MembershipRow.project_id) == member.project_id
     )
-    can_label = or_(is_member, col(AccountRow.is_admin)) if has_accounts(session) else col(AccountRow.name) != UNNAMED
-    return dict(session.exec(query.where(can_label | (col(AccountRow.id) == member.person.id))).all())
+    if has_accounts(session):
+        query = query.where(or_(is_member, col(AccountRow.is_admin), col(AccountRow.id) == member.person.id))
+    return dict(session.exec(query.where(AccountRow.name != UNNAMED)).all())

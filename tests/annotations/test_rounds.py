@@ -6,12 +6,13 @@ from annotations.campaigns import aside, assigning, rounds
 from annotations.campaigns.campaign import change_campaign, read_campaign
 from annotations.campaigns.checks import choose_checks, possible_checks
 from annotations.campaigns.guidelines import as_html, guideline_versions
-from annotations.campaigns.progress import project_progress
+from annotations.campaigns.progress import own_place, project_progress
 from annotations.labelling import tasks
 from annotations.people import members
-from annotations.people.accounts import add_account
+from annotations.people.accounts import UNNAMED, add_account, operator
 from annotations.people.rights import Member
 from annotations.people.sign_in import identify
+from annotations.projects import create_project
 from core.errors import InputError
 from tests.annotations.test_queue import label_all
 from tests.projects import (
@@ -110,6 +111,44 @@ def test_an_assigned_document_comes_first_until_it_is_released(workspace):
     assert assigning.release(admin, held) == 3
     assert assigning.set_queued(admin, [first + 3], True) == assigning.set_queued(admin, [first], False) == 1
     assert label_all(ben) == ["d2", "known"]
+
+
+@pytest.mark.filterwarnings("error::sqlalchemy.exc.SAWarning")
+def test_label_now_starts_at_the_first_chosen_document_that_is_unfinished(workspace):
+    admin = new_project(workspace, one_pair_documents(4))
+    done = label_next(admin, "yes")["id"]
+    assert assigning.label_now(admin, [done]) is None
+    assert assigning.label_now(admin, [done, done + 3, done + 2]) == done + 3
+    assert assigning.label_now(admin, [done, done + 3, done + 2]) == done + 3
+    assert label_all(admin) == ["d2", "d3", "d1"]
+
+
+def test_a_given_document_counts_once_as_left_whether_or_not_it_is_queued(workspace):
+    known = with_pairs("known", "A fan came. It hums.", ("A fan", "It", 1))
+    admin = new_project(workspace, [*one_pair_documents(3), known])
+
+    def place():
+        with admin.reading("annotator") as session:
+            return own_place(session, admin)
+
+    first = label_next(admin, "yes")["id"]
+    assert place() == {"done": 1, "left": 2}
+    assigning.label_now(admin, [first, first + 2])
+    assert place() == {"done": 1, "left": 2}
+    assigning.label_now(admin, [first + 3])
+    assert place() == {"done": 1, "left": 3}
+    label_all(admin)
+    assert place() == {"done": 4, "left": 0}
+
+
+def test_nothing_is_given_to_the_placeholder_for_a_visitor_without_a_name(workspace):
+    unnamed = create_project(operator(workspace), "Kettles")
+    ann = colleague(unnamed, "ann")
+    assert assigning.assignable_people(unnamed) == ["ann"]
+    add_account(unnamed.person, "ann", "a long enough one", admin=True)
+    assert assigning.assignable_people(ann) == assigning.assignable_people(unnamed) == ["ann"]
+    with pytest.raises(InputError, match="not a member"):
+        assigning.assign(ann, [], [UNNAMED])
 
 
 def test_an_admin_who_only_looks_holds_nothing_back(workspace, monkeypatch):

@@ -67,8 +67,14 @@ def test_find_open_and_act_on_documents(app, visit):
 
     tick(page, "d1")
     choose(page, "Action", "Label now")
+    page.get_by_label("Name", exact=True).fill("ann")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Use this name").click()
+    tick(page, "d1")
+    choose(page, "Action", "Label now")
     press(page, "Label now")
-    expect(page.get_by_role("heading", name="Annotate")).to_be_attached()
+    sees(page, "Lamp 1")
+    expect(page.locator(".cd-question")).to_be_visible()
     page.goto(f"{app.url}/documents?project={admin.project_id}&document=d2")
     sees(page, "This link names the document “d2”, which is not here")
 

@@ -13,9 +13,11 @@ from annotations.documents.editing import set_domain, set_split
 from annotations.documents.exports import Contents, prepare_download
 from annotations.documents.listing import Filters
 from annotations.documents.removing import remove_documents
+from annotations.people.accounts import UNNAMED
 from annotations.people.rights import Member
 from core.documents import SPLITS
 from webapp.components import address
+from webapp.components.browser import name_field, route_form
 from webapp.components.buttons import button, submit
 from webapp.components.erasing import deletion_form
 from webapp.components.jobs import show_jobs
@@ -83,6 +85,10 @@ def choose_action(member: Member) -> Action | None:
 
 
 def _label_now(member: Member, ids: Sequence[int], key: str) -> None:
+    if member.person.name == UNNAMED:
+        quiet("Labels are filed under a name. Give yours, then select the documents again.")
+        route_form("/name", "Use this name", [name_field()])
+        return
     quiet("They become the next documents in your own queue.")
     if first := st.session_state.pop("labels-now", None):
         go_to("Annotate", document=first)

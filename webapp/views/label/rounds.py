@@ -8,7 +8,6 @@ from annotations.campaigns import rounds
 from annotations.campaigns.assigning import assignable_people
 from annotations.campaigns.guidelines import guideline_versions
 from annotations.campaigns.rounds import Round
-from annotations.people.accounts import UNNAMED
 from annotations.people.rights import Member
 from webapp.components import address
 from webapp.components.buttons import button, submit
@@ -94,7 +93,7 @@ def _new_round(member: Member, listed: list[Round], versions: dict[int, str]) ->
         notice(Html(f"No queued document is left for a round. {anchor('Data', 'Import more documents')} first."))
         return
     people, key = assignable_people(member), f"new-round-{member.project_id}-{len(listed)}"
-    earlier = [name for name in (listed[-1].people if listed else people) if name in people and name != UNNAMED]
+    earlier = [name for name in (listed[-1].people if listed else people) if name in people]
     with st.form("new-round"):
         first, second = st.columns(2)
         first.text_input("Name", f"Round {len(listed) + 1}" if listed else "Pilot", key=f"{key}-name")
