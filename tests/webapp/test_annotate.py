@@ -17,6 +17,7 @@ from core.documents import Chain, Span
 from core.formats.native import chain_to_record
 from core.predictions import Antecedent, MentionChoice, Resolved
 from core.proposals.suggested import suggested_links
+from tests.annotations.test_labellings import thread
 from tests.projects import colleague, new_project, one_pair_documents, take, with_pairs
 from tests.webapp.driving import go, press, saved, sees, start_labelling, view
 
@@ -420,3 +421,16 @@ def test_markup_is_shown_as_typed(app, visit):
     page.get_by_label("Name of a new project").fill(markup)
     press(page, "Create project")
     expect(main.locator(".cd-error")).to_contain_text(markup)
+
+
+def test_the_first_posts_that_two_threads_share_are_asked_about_once(begin):
+    admin, page = begin([thread("a", "That is nice."), thread("b", "That is odd.")])
+    for anaphor, key in (("It", "y"), ("That", "n")):
+        expect(page.locator(".cd-question")).to_contain_text(anaphor)
+        keys(page, key)
+    sees(page, "The first posts share your labels with a")
+    expect(page.locator(".cd-question")).to_contain_text("That")
+    keys(page, "y")
+    saved(page)
+    stored = [[said.answer for said in case.document.judgements] for case in cases(admin)]
+    assert stored == [["yes", "no"], ["yes", "yes"]]
