@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import streamlit as st
 
 from annotations.analysis.saved_slices import saved_slices
+from annotations.jobs.requests import recent_jobs
 from annotations.people.rights import Member
+from annotations.runs import scoring_requests
 from core.evaluation.analysis.comparison import score_table
 from core.evaluation.analysis.summary import changes, table_5
 from webapp.components import address
@@ -21,6 +23,9 @@ from webapp.views.analyse.thresholds import show_thresholds
 
 def render(member: Member) -> None:
     runs = {run.id: run for run in scored_runs(member)}
+    if len(runs) == 1 and any(job.is_active for job in recent_jobs(member, [scoring_requests.BASELINE])):
+        notice("The built-in model is being scored. It will then appear beside your run.")
+        return
     if len(runs) < 2:
         empty_state("Comparing takes two runs. Train a model, or import another system's predictions.", go_to="Train")
         return
