@@ -87,7 +87,10 @@ def _decided(decision: Decision) -> Event:
     else:
         what = "Decided its chains"
     return Event(
-        _seconds(made.time), made.adjudicator, what + ("" if decision.stands else " (no longer stands)"), made.reason
+        _seconds(made.time),
+        made.adjudicator,
+        what + ("" if decision.stands else f" ({decision.standing})"),
+        made.reason,
     )
 
 

@@ -73,6 +73,13 @@ class Decision:
     document_id: int
     made: Adjudication | ChainAdjudication
     stands: bool
+    is_contradicted: bool = False
+
+    @property
+    def standing(self) -> str:
+        if self.stands:
+            return "stands"
+        return "held back: it contradicts other labels" if self.is_contradicted else "replaced or reopened"
 
 
 def workload(member: Member) -> Workload:
@@ -121,10 +128,12 @@ def decide_pairs(member: Member, document_id: int, verdicts: Mapping[Spans, Pair
                 raise InputError("A decision is yes or no, about one of the document's pairs.")
             state = case.gold.pairs[spans]
             made, stands = state.decision, state.status == "adjudicated" and state.label == label
-            if made and stands and (made.adjudicator, made.label, made.reason) == (member.person.name, label, reason):
+            is_contradicted = state.status == "contradiction"
+            is_repeat = made and (made.adjudicator, made.label, made.reason) == (member.person.name, label, reason)
+            if is_repeat and (stands or is_contradicted):
                 continue
             if stamp != case.stamp(spans):
-                raise _outdated("pair", made if state.status == "adjudicated" else None)
+                raise _outdated("pair", made if state.status == "adjudicated" or is_contradicted else None)
             labels[spans] = label
         # A "no" frees the anaphor before a "yes" links it.
         record_decision(session, member, stored, reason, dict(sorted(labels.items(), key=lambda item: item[1])))
@@ -201,7 +210,8 @@ def decisions_of(case: Case) -> list[Decision]:
         if made.time not in with_chains:
             state = gold.pairs[made.mention, made.anaphor]
             stands = made is state.decision and state.status == "adjudicated" and state.label == made.label
-            decisions.append(Decision(document, case.id, made, stands))
+            is_contradicted = made is state.decision and state.status == "contradiction"
+            decisions.append(Decision(document, case.id, made, stands, is_contradicted))
     return sorted(decisions, key=lambda decision: decision.made.time or "")[::-1]
 
 

@@ -37,7 +37,7 @@ def differences_task(member: Member, document_id: int, hide_names: bool = False)
         "kinds": list(dict.fromkeys(filter(None, (*campaign.kinds, *kinds)))),
         "tokens": [token[:2] for token in parse.tokens],
         "proposals": _proposals(case, parse, comparison),
-        "decisions": [_decision(decision.made) | {"stands": decision.stands} for decision in decisions_of(case)],
+        "decisions": [_decision(decision.made) | {"standing": decision.standing} for decision in decisions_of(case)],
     }
 
 

@@ -14,6 +14,7 @@ from annotations.runs.forgetting import without_documents
 from annotations.runs.gold_marks import gold_mark, scored_on
 from annotations.runs.training_requests import stream_gold
 from annotations.storage.tables.runs import RunRow
+from annotations.wording import counted
 from annotations.worker.claims import Claim
 from annotations.worker.mining import project_knowledge
 from annotations.worker.models import project_model
@@ -83,7 +84,7 @@ def score_model(claim: Claim, run: RunRow, model: Model, manifest: dict[str, Any
     recorder.drop_others()
     metrics = manifest["metrics"] | recorder.scores(manifest["task"], HELD_OUT) | pair_scores(recorder, manifest)
     finish_run(member, run, manifest | {"metrics": metrics}, scored_on(mark, splits, domains), artefact)
-    return f"Documents scored: {len(recorder.ids):,}. {score_sentence(metrics)}"
+    return f"Scored {counted(len(recorder.ids), 'document')}. {score_sentence(metrics)}"
 
 
 def record_all(claim: Claim, model: Model, parsed: Iterable[Parsed], total: int, recorder: Recorder) -> None:

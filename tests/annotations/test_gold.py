@@ -72,6 +72,18 @@ def test_a_contradiction_never_reaches_gold_even_in_bulk(admin):
     assert [label for _, label in states(admin)] == [1, 0, 0]
 
 
+def test_a_decision_that_contradicts_other_labels_is_held_back_and_not_called_replaced(admin):
+    label_next(colleague(admin, "ann"), "yes", "unsure", "yes")
+    seen = the_case(admin)
+    for _ in range(2):
+        adjudication.decide_pair(admin, seen, (LAMP, LIGHT), 0)
+    assert [decision.standing for decision in adjudication.history(admin)] == ["held back: it contradicts other labels"]
+    with pytest.raises(InputError, match="admin made a decision “no” on this pair"):
+        adjudication.decide_pair(colleague(admin, "eve"), seen, (LAMP, LIGHT), 1)
+    adjudication.decide_pair(admin, the_case(admin), (LAMP, LIGHT), 1)
+    assert [decision.standing for decision in adjudication.history(admin)] == ["stands", "replaced or reopened"]
+
+
 def test_with_review_unanimous_labels_wait_to_be_accepted(admin):
     change_campaign(admin, needs_review=True)
     label_next(colleague(admin, "ann"), "yes", "no", "no")

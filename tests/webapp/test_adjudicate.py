@@ -121,6 +121,19 @@ def test_pairs_are_decided_by_key_from_a_cell_of_the_confusion_table(admin, open
     assert [pair.label for pair in exported(admin)[0].pairs] == [1, 0, 0, 1]
 
 
+def test_the_answers_and_a_refusal_are_in_view_beside_a_long_text_and_a_contradiction(app, open_page):
+    pairs = ("A lamp", "It"), ("A lamp", "The light"), ("It", "The light")
+    admin = new_project(app.workspace, [with_pairs("long", STORY + " Nothing else happened." * 60, *pairs)], "Long")
+    for name in ("ann", "ben"):
+        label_next(colleague(admin, name), "yes", "no", "yes")
+    page = open_page(admin, "eve", "adjudicate?view=pairs")
+    sees(page, "These labels cannot all be right")
+    adjudication.decide_pair(admin, adjudication.cases(admin)[0], (LAMP, IT), 1)
+    keys(page, "n")
+    expect(page.get_by_text("admin made a decision “yes” on this pair")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Yes, the same")).to_be_in_viewport(ratio=1)
+
+
 def test_one_long_history_leaves_the_screens_agreement_and_export_equal_to_the_models(app, open_page):
     admin = new_project(app.workspace, [history.RECORD], "A long history")
     model, chance = Project(history.PAIRS, history.NAMES), random.Random(3)

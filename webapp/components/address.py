@@ -53,7 +53,13 @@ def view(titles: Iterable[str], name: str = "view", default: str | None = None, 
     shown = wanted if wanted in by_slug else next(iter(by_slug))
     bound = _bound(name, shown, resets)
     st.segmented_control(
-        "View", by_slug, format_func=by_slug.__getitem__, required=True, label_visibility="collapsed", **bound
+        "View",
+        by_slug,
+        format_func=by_slug.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        wrap=True,
+        **bound,
     )
     if shown != wanted:
         notice(f"This page has no view called “{shortened(wanted)}”, so it shows “{by_slug[shown]}”.", "warning")

@@ -163,7 +163,7 @@ def _show(bench: _Bench, answer: Answer, probe: Probe, thresholds: Sequence[floa
 def _knowledge(bench: _Bench, probe: Probe) -> None:
     heading("Knowledge of the mention")
     if not probe.effects:
-        quiet("The model has no knowledge of this mention in this domain. Attention is not proof of cause.")
+        quiet("The model has no knowledge of this mention in this domain.")
         return
     quiet(
         "Attention is not proof of cause. The effect is measured: the change in probability when one phrase is removed."

@@ -33,7 +33,9 @@ def show_runs(member: Member) -> None:
         for run in runs.values()
     ]
     table(["Run", "Started", "Dev", "Test"], rows)
-    quiet("CoNLL F1 is on chains, without singletons. F1 is on labelled pairs: of yes, averaged over domains.")
+    quiet(
+        "CoNLL F1 scores chains, without singletons. F1 scores the answer yes on labelled pairs, averaged over domains."
+    )
     chosen = address.number("run") or next(iter(runs), 0)
     if chosen not in runs:
         raise address.UnknownAddressError("run", chosen)

@@ -45,7 +45,9 @@ def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
             f"{attribute} ({counted(verdict.mentioning, 'review')}{shortened(others and f'; {others}')})"
         )
     first, second = st.columns([2, 1])
-    chosen = first.multiselect("Attributes", titles, format_func=titles.__getitem__, key=f"edited-{survey.id}-{turn}")
+    chosen = first.multiselect(
+        "Attributes", titles, format_func=titles.__getitem__, key=f"edited-{survey.id}-{turn}", filter_mode="contains"
+    )
     name = second.text_input("New name", key=f"new-name-{turn}", placeholder="Optional for a merge")
     selected = [wording for attribute in chosen for wording in wordings[attribute]]
 

@@ -27,5 +27,4 @@ def _row(decision: Decision) -> tuple[object, ...]:
     else:
         what, view = f"The whole document: {counted(len(made.chains), 'chain')}", "documents"
     link = anchor("Adjudicate", document.id, document=decision.document_id, view=view)
-    stands = "stands" if decision.stands else "replaced or reopened"
-    return moment(made.time), made.adjudicator, link, what, made.reason, stands
+    return moment(made.time), made.adjudicator, link, what, made.reason, decision.standing

@@ -115,7 +115,7 @@ export class DocumentDecision {
   #history() {
     const lines = this.task.decisions.map((decision) => {
       const what = decision.pair ? `${pairWords(this.task, decision.pair)}: ${yesOrNo(decision.label)},` : "The chains, decided";
-      return `${what} ${byWhom(decision)}${decision.stands ? "" : " (replaced or reopened)"}`;
+      return `${what} ${byWhom(decision)}${decision.standing === "stands" ? "" : ` (${decision.standing})`}`;
     });
     return section("Decisions so far", lines);
   }

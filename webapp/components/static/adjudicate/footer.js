@@ -23,7 +23,7 @@ export class Footer {
     onblur: () => (this.#waiting = null),
   });
 
-  element = el("div", {}, this.#message, el("div", { class: "cd-footer" }, this.#input, this.#buttons), this.#recent);
+  element = el("div", { class: "cd-ending" }, this.#message, el("div", { class: "cd-footer" }, this.#input, this.#buttons), this.#recent);
 
   /** @type {Command[]} */
   commands = [

@@ -5,7 +5,7 @@ import { words } from "../text/spans.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Source, Span } from "../text/spans.js" */
-/** @typedef {{by: string, reason: string, time: string, pair?: [Span, Span], label?: number, stands?: boolean}} Decision */
+/** @typedef {{by: string, reason: string, time: string, pair?: [Span, Span], label?: number, standing?: string}} Decision */
 
 const LONGEST_QUOTE = 48;
 
