@@ -67,8 +67,8 @@ async ({ chains, tokens, isStepwise, isTimed }) => {
     const all = marks();
     const [from, to] = [all.findIndex((mark) => mark.has("focus")), all.findIndex((mark) => same(mark.span, span))];
     const steps = repeated(to - from, "ArrowLeft", "ArrowRight");
-    const doubtful = all.findIndex((mark, n) => n > from && mark.has("doubtful"));
-    if (steps.length && doubtful === to) await press("moving", "d");
+    const jumps = all.filter((mark, n) => n > from && n <= to && mark.has("doubtful")).map(() => "d");
+    if (to > from && all[to].has("doubtful") && jumps.length <= 2) await press("moving", ...jumps);
     else if (steps.length <= 2 || !(await byLetter("moving", "g", span))) await press("moving", ...steps);
   }
 

@@ -105,6 +105,9 @@ class Resolved(NamedTuple):
     `choices` has every span that a chain resolver weighed, in text order, in a chain or not. `singletons` are the
     objects and attributes that are mentioned once, each as a chain of its own. `answers` has one prediction for each
     of the document's pairs, and `proposed` one for each pair that the model put to itself to find the chains.
+
+    `mention_chances` has the chance that a weighed span is a mention to label, if only once, and `kind_chances` the
+    chance of a chain's kind, by its first mention.
     """
 
     chains: tuple[Chain, ...] = ()
@@ -113,6 +116,8 @@ class Resolved(NamedTuple):
     answers: tuple[Prediction, ...] = ()
     proposed: tuple[Prediction, ...] = ()
     states: "NDArray[np.float32] | None" = None  # [words, width]
+    mention_chances: tuple[tuple[Span, float], ...] = ()
+    kind_chances: tuple[tuple[Span, float], ...] = ()
 
 
 def without_labels(document: Document) -> Document:

@@ -44,7 +44,11 @@ class Suggester:
     def in_scheme(self, document: Document, resolved: Resolved) -> Resolved:
         """The built-in model learnt lone mentions from reviews only. An adapted version knows the project's scheme."""
         is_as_shipped = self.source == BUILTIN and not self.version
-        return resolved._replace(singletons=()) if is_as_shipped and document.is_thread else resolved
+        if not is_as_shipped or not document.is_thread:
+            return resolved
+        lone = {chain.mentions[0] for chain in resolved.singletons}
+        chances = tuple((span, chance) for span, chance in resolved.mention_chances if span not in lone)
+        return resolved._replace(singletons=(), mention_chances=chances)
 
 
 def campaign_suggester(claim: Claim) -> Suggester:

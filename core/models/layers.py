@@ -1,7 +1,18 @@
 """Tensor operations that both models use."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+
+
+class QuickDropout(nn.Dropout):
+    """Draws a byte for each value. On a CPU, torch's own draws take a tenth of a step."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training or not self.p or not values.is_cpu:
+            return super().forward(values)
+        dropped, count = min(round(256 * self.p), 255), values.numel()
+        draws = torch.empty(count // 8 + 1, dtype=torch.int64).random_(-(2**63), None).view(torch.uint8)
+        return (values * (draws[:count].view_as(values) >= dropped)).mul_(256 / (256 - dropped))
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:

@@ -15,15 +15,18 @@ from core.text.parses import Parse
 # Set on the dev reviews. `python -m benchmarks.proposals dev` shows the cost of a change.
 _LEAST_CHANCE = 1e-3
 _LEAST_CHANCE_WITH_PARSER = 1e-5
+_LEAST_CHANCE_AS_MENTION = 0.1
 _MOST_PER_ANAPHOR = 12
 # Of the mentions that one may share an entity with, only the likeliest are followed, which keeps the work linear.
 _FOLLOWED = 64
 
 
 def model_mentions(document: Document, parse: Parse, resolved: Resolved) -> list[Span]:
-    """The model's mentions and the parser's, one to a head word, in text order. The model's boundaries win."""
+    """The model's mentions, those that it nearly took and then the parser's, one to a head word, in text order."""
     chosen = [span for chain in (*resolved.chains, *resolved.singletons) for span in chain.mentions]
-    return merged_by_head(parse, chosen, propose_mentions(document, parse))
+    by_chance = sorted(resolved.mention_chances, key=lambda one: one[1])
+    nearly = {parse.head(span): span for span, chance in by_chance if chance >= _LEAST_CHANCE_AS_MENTION}
+    return merged_by_head(parse, merged_by_head(parse, chosen, nearly.values()), propose_mentions(document, parse))
 
 
 def model_pairs(document: Document, parse: Parse, resolved: Resolved) -> tuple[Pair, ...]:

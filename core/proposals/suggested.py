@@ -7,8 +7,8 @@ from core.documents import Chain, Span
 from core.predictions import Resolved
 from core.proposals.nesting import NestedSpans
 
-# Below this confidence a mention is worth a look.
-DOUBTFUL = 0.8
+# Set on dev: a mention is worth a look if it is less sure than this, and a span that was left out if it is likelier.
+_DOUBTFUL, _NEARLY = 0.85, 0.25
 _ALTERNATIVES = 6
 _LEAST_PROBABILITY = 0.01
 
@@ -16,16 +16,16 @@ _Ranking = Sequence[tuple[Span, float]]
 
 
 class Link(NamedTuple):
-    """`antecedent` is None for an entity's first mention. `confidence` is None from a resolver without scores."""
+    """`antecedent` is None for an entity's first mention.
+
+    `confidence` is in the link alone, and None from a resolver without scores. Doubt covers the span and kind too.
+    """
 
     span: Span
     antecedent: Span | None
     confidence: float | None
     alternatives: _Ranking
-
-    @property
-    def is_doubtful(self) -> bool:
-        return self.confidence is not None and self.confidence < DOUBTFUL
+    is_doubtful: bool
 
     def to_record(self) -> dict[str, Any]:
         return {
@@ -49,9 +49,10 @@ def suggested_chains(resolved: Resolved) -> list[Chain]:
 
 
 def suggested_links(resolved: Resolved) -> list[Link]:
-    """One for each suggested mention, and for each other span that the model nearly linked, in text order."""
+    """One for each suggested mention, and for each other span that the model nearly took, in text order."""
     chains, rankings = suggested_chains(resolved), _rankings(resolved)
     weigh = _chance_of if resolved.choices else _best_of
+    as_mention, of_kind = dict(resolved.mention_chances), dict(resolved.kind_chances)
     links = []
     for chain in chains:
         members = set(chain.mentions)
@@ -60,11 +61,13 @@ def suggested_links(resolved: Resolved) -> list[Link]:
             inside = [(other, p) for other, p in ranking if other in members and other < span]
             confidence = 1 - weigh(ranking) if before is None else weigh(inside)
             antecedent = inside[0][0] if inside else before
-            links.append(Link(span, antecedent, confidence if rankings else None, _likeliest(ranking)))
+            is_doubtful = bool(rankings) and confidence * as_mention.get(span, 1) * of_kind.get(span, 1) < _DOUBTFUL
+            links.append(Link(span, antecedent, confidence if rankings else None, _likeliest(ranking), is_doubtful))
+    chances = {span: max(weigh(ranking), as_mention.get(span, 0)) for span, ranking in rankings.items()}
     nearly = [
-        Link(span, None, 1 - weigh(ranking), _likeliest(ranking))
-        for span, ranking in rankings.items()
-        if 1 - weigh(ranking) < DOUBTFUL
+        Link(span, None, 1 - weigh(rankings[span]), _likeliest(rankings[span]), True)
+        for span in sorted(chances, key=chances.__getitem__, reverse=True)
+        if chances[span] > _NEARLY
     ]
     return sorted([*links, *_apart_from(links, nearly)], key=lambda link: link.span)
 
@@ -94,9 +97,9 @@ def _likeliest(ranking: _Ranking) -> _Ranking:
 
 
 def _apart_from(links: Sequence[Link], others: Sequence[Link]) -> list[Link]:
-    """Those of the others, likeliest first, that neither cross nor end with a span already taken."""
+    """Those of the others, in order, that neither cross nor end with a span already taken."""
     taken, ends, apart = NestedSpans(link.span for link in links), {link.span.end for link in links}, []
-    for link in sorted(others, key=lambda link: link.confidence or 0):
+    for link in others:
         if link.span.end not in ends and taken.add(link.span):
             ends.add(link.span.end)
             apart.append(link)

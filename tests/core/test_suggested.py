@@ -50,6 +50,17 @@ def test_a_mention_hangs_on_its_likeliest_antecedent_and_is_doubtful_when_anothe
     assert [span for span, _ in links[IT].alternatives] == [THE_CASE, PHONE, A_CASE]
 
 
+def test_doubt_also_covers_a_mentions_words_its_kind_and_a_span_that_was_nearly_taken():
+    def doubted(**chances):
+        return [link.span for link in suggested_links(RESOLVED._replace(**chances)) if link.is_doubtful]
+
+    assert doubted(mention_chances=((PHONE, 0.99), (THE_CASE, 0.6), (DISPLAY, 0.05))) == [THE_CASE, IT]
+    assert doubted(mention_chances=((DISPLAY, 0.4),), kind_chances=((PHONE, 0.55),)) == [PHONE, IT, DISPLAY]
+    document = Document("d", TEXT)
+    nearly = RESOLVED._replace(mention_chances=((Span(DISPLAY.start + 4, DISPLAY.end), 0.4), (DISPLAY, 0.2)))
+    assert model_mentions(document, *parse_documents([document]), nearly)[-1].of(TEXT) == "display"
+
+
 def test_chains_without_scores_are_suggested_without_doubt_and_without_crossing():
     resolved = Resolved(chains=(Chain((A_CASE, IT)), Chain((Span(15, 22), THE_CASE, IT))))
     assert suggested_chains(resolved) == [Chain((A_CASE, IT))]

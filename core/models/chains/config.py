@@ -25,10 +25,13 @@ TASK = "chains"
 
 _INHERITED = (
     *("encoder", "encoder_height", "width", "placeholders"),
-    *("read_layers", "context_layers", "kinds", "knowledge", "by_entity"),
+    *("read_layers", "context_layers", "kinds", "knowledge", "by_entity", "quotes", "agreement"),
 )
 # A manifest names these only where they are in use, so that a run without them still opens in format 1's release.
-_OPTIONAL = ("read_layers", "context_layers", "kinds", "knowledge", "by_entity", "int8", "adapt")
+_OPTIONAL = (
+    *("read_layers", "context_layers", "kinds", "knowledge"),
+    *("by_entity", "quotes", "agreement", "int8", "adapt"),
+)
 
 
 @pydantic.dataclasses.dataclass(frozen=True, config=STRICT)
@@ -56,6 +59,8 @@ class ChainConfig(RunConfig):
     kinds: bool = False
     knowledge: bool = False
     by_entity: bool = False
+    quotes: bool = False
+    agreement: bool = False
     int8: bool = False
     adapt: bool = False
 
@@ -123,9 +128,9 @@ PRESETS = {
     ),
 }
 
-# What the built-in model was trained with.
+# The built-in model's two stages.
 BUILTIN_CONFIG = ChainConfig(
-    frozen_epochs=10,
+    frozen_epochs=8,
     epochs=0,
     dropout=0.3,
     most_repeats=2,
@@ -133,5 +138,8 @@ BUILTIN_CONFIG = ChainConfig(
     context_layers=1,
     kinds=True,
     by_entity=True,
+    quotes=True,
+    agreement=True,
     int8=True,
 )
+BUILTIN_SETTLING = replace(BUILTIN_CONFIG, frozen_epochs=3, head_learning_rate=4e-4)

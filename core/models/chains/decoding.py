@@ -6,11 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from core.documents import Chain, Span
+from core.models.chains.agreement import agreeing, facts_of
 from core.models.chains.antecedents import IMPOSSIBLE, antecedent_chances
 from core.models.chains.batch import Batch
+from core.models.chains.config import ChainConfig
 from core.models.chains.network import ChainScores
 from core.models.chains.vocabulary import Vocabulary
 from core.predictions import Antecedent, MentionChoice, Resolved
@@ -28,20 +31,39 @@ class _Kept(NamedTuple):
     kinds: NDArray[np.float32]
 
 
-def decode(batch: Batch, scores: ChainScores, vocabulary: Vocabulary, by_entity: bool) -> list[Resolved]:
+def decode(batch: Batch, scores: ChainScores, vocabulary: Vocabulary, config: ChainConfig) -> list[Resolved]:
     """Each span joins its best antecedent, or `by_entity` its likeliest entity, if that beats having none.
 
     Of two spans that cross, or that share a head and a chain, the better mention stays.
     """
     kept = list(_read_kept(batch, scores, vocabulary))
     resolved = []
-    for start, end in pairwise(scores.kept.searchsorted(batch.span_edges)):
+    for number, (start, end) in enumerate(pairwise(scores.kept.searchsorted(batch.span_edges))):
         spans = {one.choice.span: one for one in kept[start:end]}
         choices = tuple(one.choice for one in spans.values())
-        groups = _without_clashes(_link(choices, by_entity), spans)
+        entity = _link(choices, config.by_entity)
+        if config.agreement:
+            places = (batch.places[scores.kept[start:end], 1:] - batch.word_edges[number]).tolist()
+            facts = (facts_of(batch.documents[number], *place) for place in places)
+            entity = agreeing(entity, choices, dict(zip(spans, facts, strict=True)))
+        groups = _without_clashes(entity, spans)
         chains = tuple(_with_kind(group, spans, vocabulary) for group in groups)
-        resolved.append(Resolved(chains, choices, _singletons(chains, spans, vocabulary)))
+        resolved.append(
+            _with_chances(Resolved(chains, choices, _singletons(chains, spans, vocabulary)), spans, vocabulary)
+        )
     return resolved
+
+
+def _with_chances(resolved: Resolved, kept: Mapping[Span, _Kept], vocabulary: Vocabulary) -> Resolved:
+    """The links' temperature cools these too: one network is as overconfident in all that it says."""
+    scores = [max(one.choice.score, one.lone) if vocabulary.lone_kinds else one.choice.score for one in kept.values()]
+    mentions = zip(kept, (torch.tensor(scores) / vocabulary.temperature).sigmoid().tolist(), strict=True)
+    kinds = [
+        (chain.mentions[0], float((_votes(chain.mentions, kept) / vocabulary.temperature).softmax(0).max()))
+        for chain in (*resolved.chains, *resolved.singletons)
+        if chain.kind
+    ]
+    return resolved._replace(mention_chances=tuple(mentions), kind_chances=tuple(kinds))
 
 
 def _read_kept(batch: Batch, scores: ChainScores, vocabulary: Vocabulary) -> Iterator[_Kept]:
@@ -101,8 +123,12 @@ def _without_clashes(entity: Mapping[Span, Span], kept: Mapping[Span, _Kept]) ->
 
 
 def _with_kind(mentions: tuple[Span, ...], kept: Mapping[Span, _Kept], vocabulary: Vocabulary) -> Chain:
-    votes = np.sum([kept[span].kinds for span in mentions], axis=0)
-    return Chain(mentions, vocabulary.kinds[votes.argmax()] if len(votes) else None)
+    votes = _votes(mentions, kept)
+    return Chain(mentions, vocabulary.kinds[int(votes.argmax())] if len(votes) else None)
+
+
+def _votes(mentions: Iterable[Span], kept: Mapping[Span, _Kept]) -> torch.Tensor:
+    return torch.from_numpy(np.sum([kept[span].kinds for span in mentions], axis=0))
 
 
 def _singletons(chains: Iterable[Chain], kept: Mapping[Span, _Kept], vocabulary: Vocabulary) -> tuple[Chain, ...]:

@@ -11,7 +11,7 @@ from core.models.chains.config import ChainConfig
 from core.models.chains.mention_scorer import MentionScorer, SpanVectors
 from core.models.chains.relations import Relations
 from core.models.chains.word_features import TAG_ROWS, Integers
-from core.models.layers import rows
+from core.models.layers import QuickDropout, rows
 
 GENRE_ROWS, KIND_ROWS = 256, 32
 # Spans look for antecedents in runs, so that memory grows in step with a document's length. A GPU wants long ones.
@@ -53,12 +53,12 @@ class ChainNetwork(nn.Module):
 
     def __init__(self, config: ChainConfig, encoder_width: int, layers_read: int) -> None:
         super().__init__()
-        self.rounds, self.learns_ties, self.encoder_width = config.higher_order, config.knowledge, encoder_width
+        self.config, self.rounds, self.encoder_width = config, config.higher_order, encoder_width
         self.register_buffer("centre", torch.zeros(layers_read * encoder_width))
         self.register_buffer("spread", torch.ones(layers_read * encoder_width))
         self.tags = nn.EmbeddingBag(TAG_ROWS, _TAG_WIDTH, mode="sum")
         self.genres = nn.Embedding(GENRE_ROWS, _TAG_WIDTH)
-        self.dropout = nn.Dropout(config.dropout)
+        self.dropout = QuickDropout(config.dropout)
         self.words = nn.Sequential(nn.Linear(len(self.centre) + _TAG_WIDTH, config.width), nn.GELU())
         self.context = nn.ModuleList(Context(config) for _ in range(config.context_layers))
         self.mentions, self.spans = MentionScorer(config), SpanVectors(config)
@@ -78,8 +78,8 @@ class ChainNetwork(nn.Module):
             torch.as_tensor(array, device=states.device)
             for array in (batch.tags, batch.genres, batch.places, batch.traits, batch.neighbours())
         )
-        states = (states.float() - self.centre) / self.spread
-        words = self.words(torch.cat([self.dropout(states), self.tags(tags) + self.genres(genres)], dim=1)).float()
+        states = (states - self.centre).div_(self.spread)
+        words = self._words(states, self.tags(tags) + self.genres(genres))
         for layer in self.context:
             words = layer(words, neighbours)
         words = self.dropout(words)  # [words, width]
@@ -88,9 +88,16 @@ class ChainNetwork(nn.Module):
         kept = torch.as_tensor(numbers, device=states.device)
         spans = self.spans(words, places[kept], traits[kept].float())  # [kept, width]
         kinds = None if self.kinds is None else self.kinds(spans).float()
-        relations = Relations(batch, numbers, states.detach()[:, : self.encoder_width].contiguous(), self.learns_ties)
+        relations = Relations(batch, numbers, states.detach()[:, : self.encoder_width].contiguous(), self.config)
         fine, coarse = self._antecedents(spans, rows(mentions[:, 0], kept), relations)
         return ChainScores(mentions, numbers, fine, coarse, kinds)
+
+    def _words(self, states: Tensor, tags: Tensor) -> Tensor:
+        """One layer, taken in two parts so that no gradient is worked out for the states of a frozen encoder."""
+        layer, activation = self.words
+        of_states, of_tags = layer.weight.split([len(self.centre), _TAG_WIDTH], dim=1)
+        summed = nn.functional.linear(self.dropout(states), of_states) + nn.functional.linear(tags, of_tags, layer.bias)
+        return activation(summed).float()
 
     def _antecedents(self, spans: Tensor, mentions: Tensor, relations: Relations) -> tuple[Choices, list[Choices]]:
         size = _RUN["training" if self.training else "cpu" if spans.is_cpu else "gpu"]

@@ -53,4 +53,4 @@ class ChainModel:
             return self.network(batch, torch.cat(list(states)))
 
     def decode(self, batch: Batch, scores: ChainScores) -> list[Resolved]:
-        return decode(batch, scores, self.vocabulary, self.config.by_entity)
+        return decode(batch, scores, self.vocabulary, self.config)

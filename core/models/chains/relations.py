@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from core.models.chains.batch import Batch, edges_of
 from core.models.chains.config import ChainConfig
 from core.models.chains.mention_scorer import words_inside
+from core.models.chains.quotations import NONE
 from core.models.chains.speakers import NOBODY
 from core.models.chains.tied_words import Tied
 from core.models.chains.word_features import Integers, Kind, numbered
@@ -18,11 +19,12 @@ from core.models.layers import rows
 
 _DISTANCE_EDGES = (1, 2, 3, 4, 6, 9, 13, 20, 32, 50, 80, 128, 256)
 _DISTANCES, _KINDS = len(_DISTANCE_EDGES) + 1, len(Kind)
-# The size of each factor of each category, in the order of `Relations.categories`. The last is for knowledge.
+# The size of each factor of each category. All runs have the first six; then come knowledge's, and quotations' two.
 _FACTORS = (
     *((_DISTANCES, 4), (_DISTANCES, 4), (2, 2, 3, 4, 4), (_KINDS, _KINDS, 3), (3, 3, 3, 4, 4), (4, 3, 4)),
-    (Tied.KIND_OF + 1, 4, 4),
+    *((Tied.KIND_OF + 1, 4, 4), (2, 2, 5, 4, 4), (4, 4, 3, 4, 4)),
 )
+_COMMON, _TIES = 6, 7
 _OFFSETS = list(accumulate(map(math.prod, _FACTORS), initial=0))
 MEASURES = 4
 _BAG_SIZE = 512
@@ -31,7 +33,7 @@ _STATED_BONUS = {Tied.PINNED: 1.5, Tied.STATED_KIND: 4.0}
 
 
 def category_rows(config: ChainConfig) -> int:
-    return _OFFSETS[-1 if config.knowledge else -2]
+    return _OFFSETS[-1 if config.quotes else _TIES if config.knowledge else _COMMON]
 
 
 class Band(NamedTuple):
@@ -49,9 +51,9 @@ class Band(NamedTuple):
 
 
 class Relations:
-    def __init__(self, batch: Batch, kept: Integers, states: Tensor, learns_ties: bool) -> None:
+    def __init__(self, batch: Batch, kept: Integers, states: Tensor, config: ChainConfig) -> None:
         """`states` [words, width] are the encoder's."""
-        device, self._learns_ties = states.device, learns_ties
+        device, self._learns_ties, self._reads_quotes = states.device, config.knowledge, config.quotes
         first, last, head = batch.places[kept].T
         document = batch.document[head]
         self._room = np.arange(len(kept)) - document.searchsorted(document)  # How many kept spans come before each.
@@ -73,6 +75,10 @@ class Relations:
             "speaker": batch.joined(lambda i: i.words.voices.speaker)[head],
             "addressee": batch.joined(lambda i: i.words.voices.addressee)[head],
         }
+        if config.quotes:
+            quote, teller, tells = (batch.joined(lambda i, n=n: i.words.quotes[n])[head] for n in range(3))
+            voice = np.where(teller == NONE, NONE, lemma[teller + batch.word_edges[document]])
+            columns |= {"quote": quote, "tells": tells, "voice": voice}
         written = batch.joined(lambda i: i.words.written)[head] + lemma_edges[document]
         self._written = torch.as_tensor(written, device=device)
         table = torch.as_tensor(np.array(list(columns.values()), dtype=np.int32), device=device)
@@ -118,9 +124,13 @@ class Relations:
             (speaker, agreement("addressee"), participant, a["role"], b["role"]),
             ((a["turn"] - b["turn"]).clamp(0, 3), speaker, a["form"]),
         ]
+        found = list(map(_row, factors, _FACTORS, _OFFSETS))
         if self._learns_ties and band.tied is not None:
-            factors.append((band.tied - Tied.KIND_OF * (band.tied > Tied.KIND_OF).int(), a["form"], b["form"]))
-        return torch.stack(list(map(_row, factors, _FACTORS, _OFFSETS)), dim=2)
+            tie = band.tied - Tied.KIND_OF * (band.tied > Tied.KIND_OF).int()
+            found.append(_row((tie, a["form"], b["form"]), _FACTORS[_COMMON], _OFFSETS[_COMMON]))
+        if self._reads_quotes:
+            found += map(_row, _quotation_factors(a, b, agreement("voice")), _FACTORS[_TIES:], _OFFSETS[_TIES:])
+        return torch.stack(found, dim=2)
 
     def measures(self, band: Band) -> Tensor:
         """[later, band, MEASURES]: the share of words in common, each way, and two cosines."""
@@ -157,6 +167,19 @@ class Relations:
         codes = self._written[later, None] * self._lemmas + rows(self._written, earlier)
         nearest = torch.searchsorted(known, codes)
         return (rows(levels, nearest) * (rows(known, nearest) == codes)).int()
+
+
+def _quotation_factors(a: dict[str, Tensor], b: dict[str, Tensor], voice: Tensor) -> list[tuple[Tensor, ...]]:
+    """Whether each span is quoted and how many utterances apart; and whether one says the other's, or one beside it."""
+    a_quoted, b_quoted = a["quote"] != NONE, b["quote"] != NONE
+    apart = (a["quote"] - b["quote"]).clamp(0, 4) * (a_quoted & b_quoted)
+
+    def telling(one: dict[str, Tensor], other: dict[str, Tensor]) -> Tensor:  # no, the same, the next, the second
+        steps = (one["tells"] - other["quote"]).abs()
+        return (1 + steps) * ((one["tells"] != NONE) & (other["quote"] != NONE) & (steps < 3))
+
+    roles = a["role"], b["role"]
+    return [(a_quoted, b_quoted, apart, *roles), (telling(a, b), telling(b, a), voice, *roles)]
 
 
 def _row(factors: tuple[Tensor, ...], sizes: tuple[int, ...], offset: int) -> Tensor:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.documents import Document
+from core.models.chains.quotations import Quotes, find_quotes
 from core.models.chains.speakers import NOBODY, Voices, find_voices, letters
 from core.text.lexicon import is_hashtag, is_username, pronoun_person
 from core.text.parses import Parse
@@ -77,12 +78,14 @@ class Words(NamedTuple):
     sentence: Integers
     participant: Integers
     voices: Voices
+    quotes: Quotes
 
 
 def describe_words(document: Document, parse: Parse, stated_kinds: Mapping[str, Sequence[str]] | None = None) -> Words:
     """`stated_kinds` are a user's links, such as from "moonbeam" to "clock"."""
     texts = parse.words
     voices = find_voices(document, parse)
+    quotes = find_quotes(parse, voices.turn)
     kinds = [_kind(text, token.pos, token.tag, token.entity) for text, token in zip(texts, parse.tokens, strict=True)]
     folded = [fold(t.lemma if t.pos == "VERB" else text) for text, t in zip(texts, parse.tokens, strict=True)]
     aliases = _aliases(set(folded), stated_kinds or {})
@@ -111,7 +114,7 @@ def describe_words(document: Document, parse: Parse, stated_kinds: Mapping[str, 
     columns = ([token.head for token in parse.tokens], tags, kinds, written, lemmas, sentences, participants)
     parent, rows, kind, as_written, as_read, sentence, participant = map(np.array, columns)
     distinct = list(dict.fromkeys(folded))
-    return Words(keys, distinct, parent, rows, kind, as_written, as_read, sentence, participant, voices)
+    return Words(keys, distinct, parent, rows, kind, as_written, as_read, sentence, participant, voices, quotes)
 
 
 def _aliases(present: set[str], stated_kinds: Mapping[str, Sequence[str]]) -> dict[str, str]:

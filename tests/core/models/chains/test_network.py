@@ -115,3 +115,26 @@ def test_an_entity_can_win_by_the_sum_of_its_mentions(config, by_entity, size):
     text, places = "The lamp came. It works. It glows.", [(0, 1), (4, 4), (7, 7)]
     chains, _ = decoded(replace(config, by_entity=by_entity), text, places, [1.0, 1, 1], antecedents)
     assert chains == [["The lamp", "It", "It"][:size]]
+
+
+@pytest.mark.parametrize(
+    ("text", "places", "apart"),
+    [
+        ("Mr. Hale came. She smiled. He left.", [(0, 1), (4, 4), (7, 7)], "She"),
+        ("The man came. They smiled. He left.", [(0, 1), (4, 4), (7, 7)], "They"),
+        ("Jane Smith came. Mary Jones smiled. Jane left.", [(0, 1), (4, 5), (8, 8)], "Mary Jones"),
+    ],
+)
+def test_the_weaker_of_two_links_that_disagree_is_refused(config, text, places, apart):
+    antecedents = [[IMPOSSIBLE, IMPOSSIBLE], [1.0, IMPOSSIBLE], [5.0, -1.0]]
+    (merged,), _ = decoded(config, text, places, [1.0, 1, 1], antecedents)
+    (chain,), _ = decoded(replace(config, agreement=True), text, places, [1.0, 1, 1], antecedents)
+    assert merged.pop(1) == apart
+    assert chain == merged
+
+
+def test_a_refused_link_gives_way_to_the_next_likeliest_entity(config):
+    antecedents = [[IMPOSSIBLE, IMPOSSIBLE], [-5.0, IMPOSSIBLE], [1.0, 2.0]]
+    text, places = "My mother met my father. She smiled.", [(0, 1), (3, 4), (6, 6)]
+    chains, _ = decoded(replace(config, agreement=True), text, places, [1.0, 1, 1], antecedents)
+    assert chains == [["My mother", "She"]]
