@@ -85,7 +85,7 @@ def has_queue(member: Member) -> bool:
 def own_place(session: Session, member: Member) -> dict[str, int]:
     """How many documents this person has finished, and how many they could still label.
 
-    It is asked for with every label, so a large project's figures are counted again only now and then.
+    Each open page asks every few seconds, so a large project's figures are counted again only now and then.
     """
     key = (member.workspace, member.project_id, member.person.id)
     until, place = _places.get(key, (0.0, {}))

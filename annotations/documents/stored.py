@@ -27,6 +27,7 @@ from core.text.parses import Parse
 
 _BATCH = 200
 _Item = TypeVar("_Item")
+_OWNERS = select(DocumentRow.id, DocumentRow.project_id).where(col(DocumentRow.id).in_(bindparam("ids")))
 
 _AMONG = col(JudgementRow.document_id).in_(bindparam("ids", expanding=True))
 _OPERATIONS = {every: operations_query(_AMONG, every_version=every) for every in (False, True)}
@@ -71,8 +72,7 @@ def document_ids(session: Session, project_id: int, *conditions: ColumnElement[b
 
 def ids_in_project(session: Session, project_id: int, ids: Iterable[int]) -> list[int]:
     """Those of them that are the project's, in import order."""
-    owners = select(DocumentRow.id, DocumentRow.project_id)
-    owned = (session.exec(owners.where(col(DocumentRow.id).in_(batch))) for batch in batches(list(ids)))
+    owned = (session.connection().execute(_OWNERS, {"ids": batch}) for batch in batches(list(ids)))
     return sorted({key for rows in owned for key, owner in rows if owner == project_id})
 
 
