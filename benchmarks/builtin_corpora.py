@@ -1,7 +1,8 @@
-"""What the built-in model learns from, and what it is scored on. All of it lies under $COREFDESK_DATA."""
+"""What the built-in model learns from, and what it is scored on. The real texts lie under $COREFDESK_DATA."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from benchmarks.labelled_corpora import REVIEWS, THREADS, Parsed, data_folder
 from core.documents import Document
@@ -25,6 +26,11 @@ def reviews() -> list[Document]:
 
 def threads() -> list[Document]:
     return list(read_documents([data_folder() / "threads" / f"{name}.jsonl" for name in THREADS]))
+
+
+def invented() -> list[Document]:
+    """Reviews, threads and stories that a language model wrote and labelled. No person has checked them."""
+    return list(read_documents(Path(__file__).with_name("invented.jsonl.gz")))
 
 
 def with_parses(documents: Sequence[Document]) -> Parsed:

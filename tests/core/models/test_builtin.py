@@ -14,7 +14,7 @@ from core.knowledge.curation import Edit
 from core.knowledge.lookup import bundle_knowledge
 from core.models import builtin
 from core.models.builtin.states import word_states
-from core.models.chains.config import BUILTIN_CONFIG, PRESETS
+from core.models.chains.config import BUILTIN_SETTLING, PRESETS
 from core.models.chains.training import train
 from core.models.encoders import int8_files
 from core.models.loading import load_model
@@ -39,7 +39,7 @@ def test_it_is_small_holds_no_text_and_was_trained_with_its_stated_settings():
     assert sum(path.stat().st_size for path in builtin.folder().rglob("*") if path.is_file()) < 10**7
     with safe_open(builtin.folder() / "model-1" / "weights.safetensors", "np") as weights:
         assert not weights.metadata()
-    assert finished_run(builtin.folder()).config == BUILTIN_CONFIG.identity()
+    assert finished_run(builtin.folder()).config == BUILTIN_SETTLING.identity()
     assert '"id"' not in (builtin.folder() / "manifest.json").read_text()
 
 
