@@ -122,16 +122,20 @@ def edited_knowledge(member: Member) -> Knowledge:
     return bundle_knowledge({}, curation=list_edits(member))
 
 
-def save_edit(member: Member, edit: Edit) -> None:
-    """Replaces an earlier edit of the same phrase."""
+def save_edit(member: Member, edit: Edit, replaces: bool = True) -> None:
+    """Replaces an earlier edit of the same phrase. Without `replaces`, a different one raises InputError."""
     with member.writing("adjudicator") as session:
+        if not replaces:
+            _require_no_other(session, member, edit)
         session.exec(delete(CurationRow).filter_by(**_about(member, edit)))
         session.add(CurationRow(**_about(member, edit), action=edit.action))
     renew_suggestions(member)
 
 
 def undo_edit(member: Member, edit: Edit) -> None:
+    """Raises InputError if a different edit has taken its place."""
     with member.writing("adjudicator") as session:
+        _require_no_other(session, member, edit)
         session.exec(delete(CurationRow).filter_by(**_about(member, edit)))
     renew_suggestions(member)
 
@@ -184,6 +188,13 @@ def _replace_source(member: Member, kind: str, domain: str, new: KnowledgeSource
             session.add(new)
     for row in old:
         member.workspace.artefacts.delete(row.artefact)
+
+
+def _require_no_other(session: Session, member: Member, edit: Edit) -> None:
+    action = session.exec(select(CurationRow.action).filter_by(**_about(member, edit))).first()
+    if action and action != edit.action:
+        done = {"pin": "pinned", "block": "blocked"}.get(action, "added")
+        raise InputError(f"Someone has just {done} “{edit.phrase}” for “{edit.word}”, so nothing was changed.")
 
 
 def _about(member: Member, edit: Edit) -> dict[str, Any]:

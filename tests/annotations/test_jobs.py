@@ -94,6 +94,20 @@ def test_a_run_records_its_knowledge_and_an_edit_changes_the_version(admin):
     assert list(knowledge.list_sources(admin).bases) == ["affect"]
 
 
+def test_a_click_on_a_stale_page_neither_replaces_nor_undoes_another_edit_of_the_phrase(admin):
+    pin, block = (Edit("kettle", "lid", "hinge", action) for action in ("pin", "block"))
+    knowledge.save_edit(admin, block, replaces=False)
+    knowledge.save_edit(admin, block, replaces=False)
+    with pytest.raises(InputError, match="just blocked “hinge”"):
+        knowledge.save_edit(admin, pin, replaces=False)
+    with pytest.raises(InputError, match="just blocked “hinge”"):
+        knowledge.undo_edit(admin, pin)
+    assert knowledge.list_edits(admin) == [block]
+    knowledge.undo_edit(admin, block)
+    knowledge.undo_edit(admin, block)
+    assert knowledge.list_edits(admin) == []
+
+
 def test_mining_leaves_out_dev_and_test(admin):
     knowledge.start_mining(admin)
     finish_jobs(admin, "mine")

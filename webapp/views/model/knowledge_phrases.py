@@ -105,7 +105,7 @@ def _show_phrase(member: Member, domain: str, mined: MinedDomain, phrases: Seque
             edit = Edit(domain, phrase.word, phrase.text, action)
             button(
                 action.capitalize(),
-                partial(knowledge.save_edit, member, edit),
+                partial(knowledge.save_edit, member, edit, replaces=False),
                 str(edit),
                 disabled=bool(phrase.edit),
                 help=hint,
