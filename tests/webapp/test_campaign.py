@@ -26,7 +26,7 @@ def test_an_admin_runs_a_round_changes_the_guidelines_and_answers_a_flag(app, vi
     send(ben, edit_for(take(ben), [[0, 4]]))
     go(page, "Campaign")
     sees(page, "Annotators have flagged 1 document")
-    press(page, "Release")
+    press(page, "Take back")
     assert holdings(admin) == []
     view(page, "Flags")
     sees(page, "*Buy* <b>now")

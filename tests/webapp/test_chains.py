@@ -54,8 +54,8 @@ def test_a_mix_trains_a_resolver_whose_chains_and_antecedents_can_be_inspected(a
     assert [row[1] for row in rows(page, "In domain")] == ["4", "12", "16", "14", "14"]
     page.get_by_role("radio", name="Chain resolver").click()
     sees(page, "These are the training documents")
-    page.get_by_label("Most tokens").last.fill("40")
-    page.get_by_label("Most tokens").last.press("Enter")
+    page.get_by_label("Token limit").last.fill("40")
+    page.get_by_label("Token limit").last.press("Enter")
     expect(page.get_by_role("row").filter(has_text="others").get_by_role("cell").nth(1)).to_have_text("1")
     choose(page, "Start from", "The pretrained encoder")
     choose(page, "Preset", "Quick")

@@ -111,7 +111,7 @@ def choose_many(
     wanted = list(dict.fromkeys(filter(None, st.query_params.get_all(name))))
     known = [text for text in wanted if text in values]
     bound = _bound(name, known, resets)
-    st.multiselect(label, titles, format_func=titles.__getitem__, **bound, **widget)
+    st.multiselect(label, titles, format_func=titles.__getitem__, wrap=True, **bound, **widget)
     if unknown := [text for text in wanted if text not in values]:
         raise UnknownAddressError(name, unknown[0])
     return [values[text] for text in known]
@@ -127,7 +127,7 @@ def text(label: str, name: str, resets: Collection[str] = (), **widget: Any) -> 
 
 def switch(label: str, name: str, resets: Collection[str] = (), **widget: Any) -> bool:
     """Draws a tick box that is off unless the address says otherwise."""
-    return bool(st.checkbox(label, **_bound(name, get(name) == "1", resets), **widget))
+    return bool(st.checkbox(label, wrap=True, **_bound(name, get(name) == "1", resets), **widget))
 
 
 def _select(label: str, name: str, titles: Mapping[str, str], resets: Collection[str], **widget: Any) -> str | None:

@@ -14,6 +14,7 @@ from annotations.wording import counted as counted
 from core.errors import CorefdeskError
 
 Tone = Literal["info", "success", "warning", "error"]
+_LONGEST_FIGURE = 28
 
 _FLAG = re.compile(r" \(--[a-z][^()]*\)")
 
@@ -46,9 +47,15 @@ def heading(title: str) -> None:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     head = "".join(f"<th>{safe(column)}</th>" for column in columns)
-    body = "".join(f"<tr>{''.join(f'<td>{safe(cell)}</td>' for cell in row)}</tr>" for row in rows)
+    body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
     content = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
     st.html(f'<div class="cd-scroll"><table class="cd-table">{content}</table></div>')
+
+
+def _cell(content: object) -> str:
+    """A sentence is marked, so that a narrow screen does not squeeze it to one word a line."""
+    is_sentence = not isinstance(content, Html) and len(str(content)) > _LONGEST_FIGURE
+    return f"<td{' class=cd-sentence' if is_sentence else ''}>{safe(content)}</td>"
 
 
 def bar(share: float) -> Html:

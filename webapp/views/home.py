@@ -65,6 +65,9 @@ def _show_project(member: Member) -> None:
     st.html(f'<ol class="cd-loop" aria-label="The loop">{"".join(items)}</ol>')
     for round_ in now.open_rounds:
         done = f"is open, with {round_.done:,} of {counted(round_.wanted, 'labelling')} done."
+        if round_.done == round_.wanted:
+            closed = anchor("Rounds", "closed", round=round_.id) if member.can("admin") else "closed"
+            done += f" Its people get nothing from the queue until it is {closed}."
         notice(Html(f"The round {anchor('Documents', round_.name, round=round_.id)} {done}"))
     if now.flagged:
         flagged = anchor("Documents", counted(now.flagged, "document"), flag="any")

@@ -55,5 +55,5 @@ def _show_choice(document: Document, choice: MentionChoice, entity: set[Span] | 
         (words, before, f"{score:+z.2f}", f"{probability:.3f}", bar(probability), is_right)
         for score, words, before, probability, is_right in sorted(options, key=lambda option: -option[0])
     ]
-    table(["Antecedent", "The words before it", "Score", "Probability", "", "Gold"], rows)
+    table(["Antecedent", "Words before it", "Score", "Probability", "", "Gold"], rows)
     quiet(f"Its score as a mention is {choice.score:+z.2f}. It joins the antecedent with the highest score.")

@@ -88,6 +88,9 @@ def _chains(source: Source) -> None:
 
 
 def _doubts(source: Source) -> None:
+    if not source.results.pairs:
+        notice("This view checks gold pairs, and these documents have none. See Mentions and Chains.")
+        return
     if not with_probability(source.results):
         notice("This run gave no probabilities. You can still send any of its errors to adjudication, under Pairs.")
         return

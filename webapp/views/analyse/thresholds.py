@@ -14,6 +14,9 @@ from webapp.views.analyse.examples import Source
 
 
 def show_thresholds(sources: Sequence[Source]) -> None:
+    if not any(source.results.pairs for source in sources):
+        notice("A threshold is measured on gold pairs, and these documents have none.")
+        return
     runs = [source.results for source in sources if thresholds.with_probability(source.results)]
     if not runs:
         notice("This needs a probability for each pair, and only decisions were given.")

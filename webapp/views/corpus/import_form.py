@@ -76,6 +76,7 @@ def _options(turn: int) -> tuple[ReadOptions, UploadedFile | None]:
         "Keep HTML entities and line-break tags as typed",
         key=f"typed-{turn}",
         help="Otherwise `&amp;` becomes & and `<br>` a new line, in unlabelled tables and social exports.",
+        wrap=True,
     )
     with st.expander("Format, encoding, genre and splits"):
         titles = {known.name: known.title for known in all_formats()}

@@ -55,7 +55,8 @@ def _gold(member: Member, dossier: Dossier) -> None:
     gold, document = dossier.gold, dossier.case.document
     labelled = {spans: state for spans, state in gold.pairs.items() if state.label is not None}
     if dossier.listed.held_back:
-        notice(f"Some of its labels are held back from gold: {REASONS[dossier.listed.held_back]}.", "warning")
+        which = "Some of its" if labelled or gold.chains is not None else "Its"
+        notice(f"{which} labels are held back from gold: {REASONS[dossier.listed.held_back]}.", "warning")
     if gold.chains is not None:
         quiet(f"Gold chains ({_SOURCES.get(gold.chain_status, gold.chain_status)})")
     elif labelled:

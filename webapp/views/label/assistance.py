@@ -60,28 +60,31 @@ def _settings(member: Member, campaign: Campaign) -> None:
         with left:
             field = form.field("model", chosen, _model_settings)
             st.selectbox("Suggestions come from", models, format_func=models.__getitem__, **field)
-            st.checkbox("Open documents with its chains as suggestions", **form.field("assisted"))
+            st.checkbox("Open documents with its chains as suggestions", wrap=True, **form.field("assisted"))
             st.checkbox(
                 "Let it learn from finished training documents",
                 help="This works for the built-in model and for chain runs. It never learns from dev or test.",
+                wrap=True,
                 **form.field("adapts"),
             )
             st.checkbox(
                 "Show its answer as a hint when labelling by pair",
                 help="An answer given with a hint on screen stays out of the blind agreement figures.",
+                wrap=True,
                 **form.field("hints"),
             )
             st.checkbox(
                 "Let the built-in model propose mentions and pairs",
                 help="This gives no link away. Pairs from a file, and pairs that someone has seen, never change.",
+                wrap=True,
                 **form.field("model_proposals"),
             )
         with right:
             quiet(
                 "People tend to accept a model's mistakes. So some documents are labelled blind, with no suggestions."
             )
-            st.checkbox("Dev and test documents are blind", **form.field("blind_held_out"))
-            st.checkbox("Documents labelled by several people are blind", **form.field("blind_overlap"))
+            st.checkbox("Dev and test documents are blind", wrap=True, **form.field("blind_held_out"))
+            st.checkbox("Documents labelled by several people are blind", wrap=True, **form.field("blind_overlap"))
             st.number_input("Other documents that are blind (%)", **form.percentage("blind_share"))
         form.save("Save the model's help", lambda _: refresh_suggestions(member))
 
@@ -100,7 +103,7 @@ def _model_settings(choice: Choice) -> dict[str, Any]:
 
 def _attempts(member: Member) -> None:
     if not (attempts := list_attempts(member)):
-        quiet(f"It first tries once {FEWEST_NEW} training documents are finished.")
+        quiet(f"It has not adapted yet. It first tries once {FEWEST_NEW} training documents are finished.")
         return
     quiet(
         "A new version takes over only if it needs no more corrections than the one in use, on finished documents that "

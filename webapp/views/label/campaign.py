@@ -42,6 +42,7 @@ def _queue(member: Member, campaign: Campaign) -> None:
         form, (first, second) = SettingsForm(member, campaign), st.columns(2)
         first.number_input("Documents labelled by several people (%)", **form.percentage("overlap"))
         second.number_input("People for each of those", 2, 100, **form.field("annotators"))
+        first, second = st.columns(2)
         first.selectbox(
             "Order of the queue",
             _ORDERS,

@@ -67,7 +67,9 @@ def _one_round(member: Member, chosen: Round, versions: dict[int, str]) -> None:
     key, people = f"round-{chosen.id}-{hash((*chosen.people, chosen.guidelines_version))}", assignable_people(member)
     with st.form("round"):
         first, second = st.columns(2)
-        first.multiselect("People", people, [name for name in chosen.people if name in people], key=f"{key}-people")
+        first.multiselect(
+            "People", people, [name for name in chosen.people if name in people], key=f"{key}-people", wrap=True
+        )
         place = list(versions).index(chosen.guidelines_version)
         second.selectbox("Guidelines", versions, place, versions.__getitem__, key=f"{key}-version")
 
@@ -97,11 +99,13 @@ def _new_round(member: Member, listed: list[Round], versions: dict[int, str]) ->
     with st.form("new-round"):
         first, second = st.columns(2)
         first.text_input("Name", f"Round {len(listed) + 1}" if listed else "Pilot", key=f"{key}-name")
-        second.multiselect("People", people, earlier, key=f"{key}-people")
+        second.multiselect("People", people, earlier, key=f"{key}-people", wrap=True)
         size = min(fresh, _LATER_DOCUMENTS if listed else _PILOT_DOCUMENTS)
+        first, second = st.columns(2)
         first.number_input("Documents", 1, None, size, key=f"{key}-size")
         second.selectbox("Guidelines", versions, format_func=versions.__getitem__, key=f"{key}-guidelines_version")
         overlap = 0 if len(earlier) < 2 else 20 if listed else 100
+        first, second = st.columns(2)
         first.number_input("Documents labelled by several people (%)", 0, 100, overlap, 5, key=f"{key}-overlap")
         second.number_input("People for each of those", 2, 100, 2, key=f"{key}-annotators")
         st.checkbox("Pick the documents at random, and not from the front of the queue", True, key=f"{key}-at_random")

@@ -110,4 +110,4 @@ def _holdings(member: Member) -> None:
         with release:
             keys = tuple((one.document_id, person) for one in held)
             done = "Others can take them now. The labels given so far are kept."
-            button("Release", partial(assigning.release, member, keys), f"release-{hash(keys)}", done)
+            button("Take back", partial(assigning.release, member, keys), f"release-{hash(keys)}", done)

@@ -44,7 +44,7 @@ def show_mix_form(member: Member, defaults: TrainingDefaults) -> None:
                 label = (
                     f"Also learn from the labelled pairs of {counted(only_pairs, 'document')} without complete chains"
                 )
-                with_pairs = st.checkbox(label, True)
+                with_pairs = st.checkbox(label, True, wrap=True)
             positive = sum(size.positive for size in sizes if size.split == "train") if with_pairs else 0
             try:
                 if not options.plan.folds:
@@ -71,7 +71,7 @@ def _choose_start(member: Member, defaults: TrainingDefaults) -> Choice | None:
 
 def _choose_parts(entries: Sequence[Entry]) -> list[Part]:
     every = corpora_of(entries)
-    parts = [_part(entries, corpus) for corpus in st.multiselect("Corpora", every, every)]
+    parts = [_part(entries, corpus) for corpus in st.multiselect("Corpora", every, every, wrap=True)]
     show_sizes(mixes.mix_sizes(entries, parts), "Share")
     dev, test = (len(mixes.choose_mix(entries, parts, split)) for split in ("dev", "test"))
     quiet(f"These are the training documents. The same corpora and genres give {dev:,} to dev and {test:,} to test.")
@@ -83,8 +83,10 @@ def _part(entries: Sequence[Entry], corpus: str) -> Part:
         heading(corpus)
         left, right = st.columns([2, 1])
         have = genres_of(entry for entry in entries if entry.corpus == corpus)
-        genres = left.multiselect("Genres", have, key=f"genres-{corpus}", placeholder="All", disabled=not have)
-        cap = right.number_input("Most tokens", 1, None, None, 10_000, key=f"cap-{corpus}", placeholder="All")
+        genres = left.multiselect(
+            "Genres", have, key=f"genres-{corpus}", placeholder="All", disabled=not have, wrap=True
+        )
+        cap = right.number_input("Token limit", 1, None, None, 10_000, key=f"cap-{corpus}", placeholder="All")
     return Part((corpus,), tuple(genres), cap)
 
 

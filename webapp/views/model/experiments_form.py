@@ -50,16 +50,18 @@ def show_experiments_form(member: Member, defaults: TrainingDefaults) -> None:
 def _plan(entries: Sequence[Entry]) -> dict[str, list[Part]]:
     every, (left, right) = corpora_of(entries), st.columns(2)
     general = {entry.corpus for entry in entries if entry.genre_group}
-    inside = left.multiselect("In domain", every, [name for name in every if name not in general][: len(every) - 1])
+    specific = [name for name in every if name not in general]
+    inside = left.multiselect("In domain", every, specific[: len(every) - 1], wrap=True)
     others = [name for name in every if name not in inside]
-    outside = right.multiselect("Out of domain", others, others)
+    outside = right.multiselect("Out of domain", others, others, wrap=True)
     theirs = [entry for entry in entries if entry.corpus in outside]
+    left, right = st.columns(2)
     spoken, written = (
-        column.multiselect(label, genres_of(theirs), mixes.genres_in_group(theirs, group))
+        column.multiselect(label, genres_of(theirs), mixes.genres_in_group(theirs, group), wrap=True)
         for column, label, group in (
             (left, "Spoken genres, for D", "spoken"),
             (right, "Written genres, for E", "written"),
         )
     )
-    cap = left.number_input("Most out-of-domain tokens", 1, None, None, 10_000, placeholder="All")
+    cap = st.columns(2)[0].number_input("Limit on out-of-domain tokens", 1, None, None, 10_000, placeholder="All")
     return mixes.plan_experiments(entries, Part(tuple(inside)), Part(tuple(outside), (), cap), spoken, written)

@@ -63,7 +63,7 @@ def show_pair_form(member: Member, defaults: TrainingDefaults) -> None:
 
 def _choose_domains(sizes: Sequence[SplitSize]) -> list[str]:
     every = sorted({size.domain for size in sizes})
-    domains = st.multiselect("Domains", every, every)
+    domains = st.multiselect("Domains", every, every, wrap=True)
     rows = [
         (size.domain, size.split, f"{size.documents:,}", f"{size.pairs:,}", f"{size.positive:,}")
         for size in sizes

@@ -30,7 +30,9 @@ def show_resolve_form(member: Member) -> None:
         choice = choose_model(member)
         source = address.view(["A new file", "The project's documents"], "source")
         start, is_ready = _file_form(member, choice) if source == "A new file" else _documents_form(member, choice)
-        singletons = st.checkbox("Keep what is mentioned only once", help="If the model finds such mentions.")
+        singletons = st.checkbox(
+            "Keep what is mentioned only once", help="If the model finds such mentions.", wrap=True
+        )
 
         def resolve() -> None:
             start(singletons)

@@ -36,7 +36,7 @@ def _show_upload(member: Member) -> None:
         quiet("Only an admin of the project can upload a run.")
         return
     upload = st.file_uploader("A downloaded run, or a run's folder as a zip file", type="zip")
-    name = st.text_input("Name of the run", max_chars=LONGEST_NAME, placeholder="The file's")
+    name = st.text_input("Name of the run", max_chars=LONGEST_NAME, placeholder="The file's name")
     button_after_fields(
         "Add it to this project",
         partial(transfers.upload_run, member, upload, name),

@@ -104,7 +104,7 @@ def _show_record(run: Run) -> None:
 
 
 def _in_words(headline: Headline | None) -> str:
-    return f"{headline.name} {score(headline.value)}, {headline.count:,} {headline.unit}" if headline else "–"
+    return f"{headline.name} {score(headline.value)} on {headline.count:,} {headline.unit}" if headline else "–"
 
 
 def _knowledge(run: Run) -> str | None:

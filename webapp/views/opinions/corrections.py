@@ -11,7 +11,7 @@ from core.opinions.grouping import AttributeEdit, group_key
 from core.opinions.indexed import OpinionIndex
 from webapp.components import address
 from webapp.components.buttons import button, button_after_fields
-from webapp.components.text import counted, quiet, shortened
+from webapp.components.text import counted, heading, quiet, shortened
 from webapp.views.opinions.sentences import quoted_html
 
 _REJECTED_SHOWN = 30
@@ -22,7 +22,7 @@ def show_edits(survey: Survey, index: OpinionIndex) -> None:
     _edit_attributes(survey, index)
     _list_attribute_edits(survey, index)
     if rejected := index.rejected():
-        st.subheader("Rejected opinions", anchor=False)
+        heading("Rejected opinions")
         for quoted in rejected[:_REJECTED_SHOWN]:
             words, action = st.columns([8, 1])
             words.html(quoted_html(quoted.opinion, quoted.text))
@@ -46,7 +46,12 @@ def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
         )
     first, second = st.columns([2, 1])
     chosen = first.multiselect(
-        "Attributes", titles, format_func=titles.__getitem__, key=f"edited-{survey.id}-{turn}", filter_mode="contains"
+        "Attributes",
+        titles,
+        format_func=titles.__getitem__,
+        key=f"edited-{survey.id}-{turn}",
+        filter_mode="contains",
+        wrap=True,
     )
     name = second.text_input("New name", key=f"new-name-{turn}", placeholder="Optional for a merge")
     selected = [wording for attribute in chosen for wording in wordings[attribute]]
@@ -73,7 +78,7 @@ def _list_attribute_edits(survey: Survey, index: OpinionIndex) -> None:
     for key, edit in edits.project_edits(survey.member).attributes.items():
         merged[edit].append(spelt.get(key, key))
     if merged:
-        st.subheader("Edited attributes", anchor=False)
+        heading("Edited attributes")
 
     def undo(edit: AttributeEdit) -> None:
         edits.undo_attribute_edit(survey.member, edit)
@@ -91,7 +96,7 @@ def _list_attribute_edits(survey: Survey, index: OpinionIndex) -> None:
 
 
 def _manage(survey: Survey) -> None:
-    st.subheader("This analysis", anchor=False)
+    heading("This analysis")
     name = st.columns([2, 1])[0].text_input("Name", survey.name, key=f"analysis-{survey.id}-{survey.name}")
 
     def delete() -> None:
