@@ -3,6 +3,7 @@
 import httpx
 from playwright.sync_api import expect
 
+from annotations.surveys.edits import hide_attributes, merge_attributes, project_edits
 from tests.documented import run_examples
 from tests.projects import new_project
 from tests.webapp.driving import choose, go, press, rows, sees, settle, type_in, upload, view
@@ -75,6 +76,36 @@ def test_an_analyst_goes_from_an_upload_to_a_corrected_report(app, visit, tmp_pa
     sees(page, "From fans.csv")
     page.goto(f"{address}&analysis=99")
     sees(page, "This link names the analysis “99”")
+
+
+def test_attributes_that_someone_edited_after_they_were_chosen_are_neither_hidden_nor_merged(app, visit, tmp_path):
+    parts = ("timer", "cord", "battery", "screen", "price")
+    (tmp_path / "fans.csv").write_text("Review\n" + "".join(f"The {part} is awful.\n" for part in parts))
+    admin = new_project(app.workspace, name="Two analysts")
+    page = visit(f"{app.url}/opinions?project={admin.project_id}")
+    find_opinions(page, tmp_path / "fans.csv")
+    sees(page, "5 reviews")
+    view(page, "Edits")
+
+    def pick(*attributes):
+        for attribute in attributes:
+            choose(page, "Attributes", attribute)
+            page.keyboard.press("Escape")
+            settle(page)
+
+    pick("timer")
+    merge_attributes(admin, ["timer", "cord"])
+    press(page, "Hide")
+    sees(page, "“timer” was edited after you chose it")
+    pick("battery", "screen", "price")
+    hide_attributes(admin, ["battery"])
+    press(page, "Merge")
+    sees(page, "“battery” was edited after you chose it")
+    hidden = {key: edit.hidden for key, edit in project_edits(admin).attributes.items()}
+    assert hidden == {"timer": False, "cord": False, "battery": True}
+    pick("price")
+    press(page, "Hide")
+    sees(page, "Hidden: price")
 
 
 def test_a_token_from_the_page_runs_the_examples_in_the_docs_until_it_is_revoked(app, visit, monkeypatch):

@@ -11,10 +11,11 @@ from core.opinions.grouping import AttributeEdit, group_key
 from core.opinions.indexed import OpinionIndex
 from webapp.components import address
 from webapp.components.buttons import button, button_after_fields
-from webapp.components.text import counted, heading, quiet, shortened
+from webapp.components.text import counted, heading, notice, quiet, shortened
 from webapp.views.opinions.sentences import quoted_html
 
 _REJECTED_SHOWN = 30
+_CHOSEN = "chosen-attributes"
 
 
 def show_edits(survey: Survey, index: OpinionIndex) -> None:
@@ -35,7 +36,7 @@ def show_edits(survey: Survey, index: OpinionIndex) -> None:
 
 
 def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
-    turn, wordings = st.session_state.setdefault("attribute-edits", 0), defaultdict(list)
+    wordings = defaultdict(list)
     for wording, attribute in index.names.items():
         wordings[attribute].append(wording)
     titles = {}
@@ -44,7 +45,8 @@ def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
         titles[attribute] = (
             f"{attribute} ({counted(verdict.mentioning, 'review')}{shortened(others and f'; {others}')})"
         )
-    first, second = st.columns([2, 1])
+    _forget_a_stale_choice(survey, {attribute: wordings[attribute] for attribute in titles})
+    turn, (first, second) = st.session_state["attribute-edits"], st.columns([2, 1])
     chosen = first.multiselect(
         "Attributes",
         titles,
@@ -55,6 +57,7 @@ def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
     )
     name = second.text_input("New name", key=f"new-name-{turn}", placeholder="Optional for a merge")
     selected = [wording for attribute in chosen for wording in wordings[attribute]]
+    st.session_state[_CHOSEN] = (survey.id, turn), {attribute: wordings[attribute] for attribute in chosen}
 
     def apply(hide: bool, new_name: str | None = None) -> None:
         if hide:
@@ -69,7 +72,18 @@ def _edit_attributes(survey: Survey, index: OpinionIndex) -> None:
             "Merge", partial(apply, False, name.strip() or None), done="Merged.", disabled=len(chosen) < 2
         )
         button_after_fields("Rename", partial(apply, False, name), done="Renamed.", disabled=len(chosen) != 1)
-        button("Hide", partial(apply, True), done="Hidden.", disabled=not chosen)
+        button_after_fields("Hide", partial(apply, True), done="Hidden.", disabled=not chosen)
+
+
+def _forget_a_stale_choice(survey: Survey, wordings: dict[str, list[str]]) -> None:
+    """Empties the fields if a chosen attribute has other wordings than when it was drawn, so that no button acts."""
+    turn = st.session_state.setdefault("attribute-edits", 0)
+    drawn_for, chosen = st.session_state.get(_CHOSEN, (None, {}))
+    changed = [attribute for attribute, drawn in chosen.items() if wordings.get(attribute) != drawn]
+    with st.container():
+        if changed and drawn_for == (survey.id, turn):
+            notice(f"“{changed[0]}” was edited after you chose it. Choose the attributes again.", "warning")
+            st.session_state["attribute-edits"] += 1
 
 
 def _list_attribute_edits(survey: Survey, index: OpinionIndex) -> None:
