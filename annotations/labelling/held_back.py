@@ -1,12 +1,14 @@
 """How many documents are held back from gold, and why."""
 
+from collections import Counter
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, case
 from sqlmodel import col
 
 from annotations.campaigns.campaign import campaign_of
-from annotations.labelling.summaries import read_tallies
+from annotations.labelling.summaries import read_tallies, summarised
 from annotations.people.rights import Member
 from annotations.storage.tables.labels import SummaryRow
 
@@ -36,6 +38,15 @@ def held_back(member: Member) -> list[HeldBack]:
     counts = read_tallies(member, "held back")["held back"]
     reasons = (reason for reason in REASONS if needs_review or reason != "review")
     return [HeldBack(reason, counts[reason,]) for reason in reasons if counts[reason,]]
+
+
+def held_back_among(member: Member, document_ids: Collection[int]) -> list[HeldBack]:
+    """As `held_back`, for these documents only."""
+    with member.reading("adjudicator") as session:
+        reason = reason_column(campaign_of(session, member.project_id).needs_review)
+    wanted, rows = set(document_ids), summarised(member, [SummaryRow.document_id, reason], [reason.is_not(None)])
+    counts = Counter(why for document_id, why in rows if document_id in wanted)
+    return [HeldBack(why, counts[why]) for why in REASONS if counts[why]]
 
 
 def reason_column(needs_review: bool) -> ColumnElement[Any]:

@@ -4,8 +4,9 @@ import json
 
 from playwright.sync_api import expect
 
+from annotations.campaigns.campaign import change_campaign
 from annotations.documents.listing import Filters, find_documents
-from tests.projects import new_project, one_pair_documents
+from tests.projects import colleague, label_next, new_project, one_pair_documents
 from tests.webapp.driving import (
     choose,
     listed_documents,
@@ -116,3 +117,23 @@ def test_each_file_has_its_own_columns_and_a_changed_file_is_offered(app, visit,
     page.get_by_text("I know that this cannot be undone").click()
     press(page, "Delete 2 documents for good")
     sees(page, "Nothing has been imported yet")
+
+
+def test_the_export_of_a_selection_says_how_many_of_its_documents_are_held_back(app, visit):
+    admin = new_project(app.workspace, one_pair_documents(3), "Disputed")
+    change_campaign(admin, annotators=2, overlap=1)
+    for name, answers in (("ann", ("yes", "yes", "yes")), ("ben", ("no", "no", "yes"))):
+        for answer in answers:
+            label_next(colleague(admin, name), answer)
+    page = visit(f"{app.url}/documents?project={admin.project_id}")
+    tick(page, "d1"), tick(page, "d2")
+    choose(page, "Action", "Export")
+    press(page, "Prepare the file")
+    sees(page, "1 document is held back from gold")
+    sees(page, "Download labels.jsonl")
+
+    choose(page, "Action", "Assign")
+    choose(page, "To", "ben")
+    page.keyboard.press("Escape")
+    press(page, "Assign")
+    sees(page, "or have finished them")

@@ -10,7 +10,7 @@ from annotations.campaigns import assigning
 from annotations.campaigns.aside import dismiss_flags
 from annotations.campaigns.suggestions import score_documents
 from annotations.documents.editing import set_domain, set_split
-from annotations.documents.exports import Contents, prepare_download
+from annotations.documents.exports import Contents, Download, prepare_download
 from annotations.documents.listing import Filters
 from annotations.documents.removing import remove_documents
 from annotations.people.accounts import UNNAMED
@@ -18,8 +18,9 @@ from annotations.people.rights import Member
 from core.documents import SPLITS
 from webapp.components import address
 from webapp.components.browser import name_field, route_form
-from webapp.components.buttons import button, submit
+from webapp.components.buttons import button, button_after_fields, submit
 from webapp.components.erasing import deletion_form
+from webapp.components.held_back import show_held_back
 from webapp.components.jobs import show_jobs
 from webapp.components.resolving import resolve_button
 from webapp.components.text import counted, quiet
@@ -102,10 +103,13 @@ def _label_now(member: Member, ids: Sequence[int], key: str) -> None:
 def _assign(member: Member, ids: Sequence[int], key: str) -> None:
     def assign() -> str:
         given = assigning.assign(member, ids, names)
-        return f"Assigned {counted(given, 'document')}." if given else "They already have these documents."
+        if not given:
+            return "They already have these documents, or have finished them."
+        rest = " They already have the rest, or have finished them." if given < len(ids) else ""
+        return f"Assigned {counted(given, 'document')}.{rest}"
 
     names = st.multiselect("To", assigning.assignable_people(member), help="They get these before any others.")
-    button("Assign", assign, f"assign-{key}", type="primary")
+    button_after_fields("Assign", assign, f"assign-{key}", type="primary")
 
 
 def _queue(member: Member, ids: Sequence[int], key: str) -> None:
@@ -152,7 +156,13 @@ def _export(member: Member, ids: Sequence[int], key: str) -> None:
     titles = format_titles()
     format = st.selectbox("As", titles, format_func=titles.__getitem__)
     judgements = st.checkbox("With every annotator's labels and every decision")
-    download_button(member, lambda: prepare_download(member, format, Contents(judgements, True, documents=ids)))
+
+    def prepare() -> Download:
+        """The warning waits for the click, so that ticking a document does not move the list."""
+        show_held_back(member, ids)
+        return prepare_download(member, format, Contents(judgements, True, documents=ids))
+
+    download_button(member, prepare)
 
 
 def _dismiss_flags(member: Member, ids: Sequence[int], key: str) -> None:
