@@ -14,6 +14,7 @@ from core.errors import InputError
 from core.models.packing import pack_run
 
 UPLOAD, COPY = "upload_run", "copy_run"
+_RECIPE = ("data", "config", "knowledge")
 
 
 def download_run(member: Member, run_id: int) -> Download:
@@ -52,9 +53,17 @@ def use_run(member: Member, run_id: int) -> int:
         for run in list_runs(other):
             if run.id == run_id and run.can_predict and not run.is_builtin:
                 copy = f"{run.name}, from {name}"[:LONGEST_NAME]
+                _refuse_a_second_copy(member, run, copy)
                 arguments = {"project_id": other.project_id, "run_id": run.id, "name": copy}
                 return submit(member, "adjudicator", COPY, f"Add {copy}", **arguments)
     raise InputError(f"None of your other projects has a model in run {run_id}. It may have been deleted.")
+
+
+def _refuse_a_second_copy(member: Member, source: Run, name: str) -> None:
+    """A run that was trained again keeps its name, so the data and the settings have to match too."""
+    for run in list_runs(member):
+        if run.name == name and all(run.manifest.get(part) == source.manifest.get(part) for part in _RECIPE):
+            raise InputError(f"This project already has that model, as run {run.id}. Rename it to get another copy.")
 
 
 def _other_projects(member: Member) -> list[tuple[str, Member]]:

@@ -159,6 +159,8 @@ def test_a_run_is_named_downloaded_uploaded_and_used_in_another_project(admin, t
     done(other, "upload_run")
     assert transfers.use_run(other, run.id) == transfers.use_run(other, run.id)
     done(other, "copy_run")
+    with pytest.raises(InputError, match="already has that model"):
+        transfers.use_run(other, run.id)
     delete_run(admin, run.id)
     copied, uploaded = list_runs(other)
     assert (copied.name, uploaded.name) == ("Trees / 1, from Kettles", "mine")
