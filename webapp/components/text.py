@@ -14,7 +14,7 @@ from annotations.wording import counted as counted
 from core.errors import CorefdeskError
 
 Tone = Literal["info", "success", "warning", "error"]
-_LONGEST_FIGURE = 28
+_LONGEST_FIGURE = 40
 
 _FLAG = re.compile(r" \(--[a-z][^()]*\)")
 

@@ -11,6 +11,7 @@ from webapp.components.text import bar, heading, quiet, shortened, table
 from webapp.views.analyse.examples import spans_address
 
 _Chains = Sequence[Sequence[Span]]
+_CONTEXT = 30
 
 
 def choose_mention(
@@ -48,12 +49,20 @@ def _show_choice(document: Document, choice: MentionChoice, entity: set[Span] | 
     rest = max(0.0, 1 - sum(option.probability for option in choice.antecedents))
     options = [(0.0, "(no antecedent)", "", rest, verdict(min(entity or (), default=choice.span) == choice.span))]
     for span, score, probability in choice.antecedents:
-        before = document.text[max(0, span.start - 30) : span.start]
+        before = _words_before(document.text, span.start)
         words = shortened(span.of(document.text), 60)
-        options.append((score, words, before and f"…{before}", probability, verdict(span in (entity or ()))))
+        options.append((score, words, before, probability, verdict(span in (entity or ()))))
     rows = [
         (words, before, f"{score:+z.2f}", f"{probability:.3f}", bar(probability), is_right)
         for score, words, before, probability, is_right in sorted(options, key=lambda option: -option[0])
     ]
     table(["Antecedent", "Words before it", "Score", "Probability", "", "Gold"], rows)
     quiet(f"Its score as a mention is {choice.score:+z.2f}. It joins the antecedent with the highest score.")
+
+
+def _words_before(text: str, end: int) -> str:
+    """Starts at a whole word, where there is one."""
+    if end <= _CONTEXT:
+        return text[:end]
+    cut = text[end - _CONTEXT : end]
+    return "… " + (cut.partition(" ")[2] or cut)
