@@ -57,7 +57,7 @@ _IS_THIS = col(AssignmentRow.document_id) == bindparam("document")
 _OWN = select(AssignmentRow).join(DocumentRow).where(_IS_OWN, in_project(bindparam("project")))
 _SHOWN = select(SuggestedRow.source).where(SuggestedRow.document_id == DocumentRow.id, col(AssignmentRow.assisted))
 _HAS_SEEN = exists().where(
-    col(SightingRow.document_id) == DocumentRow.id, SightingRow.account_id == bindparam("person")
+    col(SightingRow.document_id) == DocumentRow.id, col(SightingRow.account_id) == bindparam("person")
 )
 _OWN_FOR_DOCUMENT = _OWN.where(_IS_THIS).add_columns(
     _SHOWN.scalar_subquery().label("suggested_by"), _HAS_SEEN.label("has_seen_help"), col(DocumentRow.conversation)

@@ -45,7 +45,7 @@ def held_back_among(member: Member, document_ids: Collection[int]) -> list[HeldB
     with member.reading("adjudicator") as session:
         reason = reason_column(campaign_of(session, member.project_id).needs_review)
     wanted, rows = set(document_ids), summarised(member, [SummaryRow.document_id, reason], [reason.is_not(None)])
-    counts = Counter(why for document_id, why in rows if document_id in wanted)
+    counts = Counter(why for document_id, why in map(list, rows) if document_id in wanted)
     return [HeldBack(why, counts[why]) for why in REASONS if counts[why]]
 
 
