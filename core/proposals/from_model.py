@@ -13,8 +13,8 @@ from core.text.mention_traits import describe
 from core.text.parses import Parse
 
 # Set on the dev reviews. `python -m benchmarks.proposals dev` shows the cost of a change.
-_LEAST_CHANCE = 1e-3
-_LEAST_CHANCE_WITH_PARSER = 1e-5
+_LEAST_CHANCE = 3e-3
+_LEAST_CHANCE_WITH_PARSER = 1e-4
 _LEAST_CHANCE_AS_MENTION = 0.1
 _MOST_PER_ANAPHOR = 12
 # Of the mentions that one may share an entity with, only the likeliest are followed, which keeps the work linear.
