@@ -4,6 +4,7 @@ import httpx
 from playwright.sync_api import expect
 
 from annotations.surveys.edits import hide_attributes, merge_attributes, project_edits
+from annotations.surveys.stored import delete_survey, list_surveys
 from tests.documented import run_examples
 from tests.projects import new_project
 from tests.webapp.driving import choose, go, press, rows, sees, settle, type_in, upload, view
@@ -106,6 +107,22 @@ def test_attributes_that_someone_edited_after_they_were_chosen_are_neither_hidde
     pick("price")
     press(page, "Hide")
     sees(page, "Hidden: price")
+
+
+def test_deleting_an_analysis_that_someone_else_has_deleted_shows_one_error(app, visit, tmp_path):
+    (tmp_path / "fans.csv").write_text(REVIEWS)
+    admin = new_project(app.workspace, name="Deleted twice")
+    page = visit(f"{app.url}/opinions?project={admin.project_id}")
+    find_opinions(page, tmp_path / "fans.csv")
+    sees(page, "4 reviews")
+    view(page, "Edits")
+    page.get_by_role("button", name="Delete this analysis").click()
+    delete_survey(admin, list_surveys(admin)[0].id)
+    press(page, "Delete")
+    sees(page, "This project has no analysis")
+    settle(page)
+    expect(page.locator(".cd-error")).to_have_count(1)
+    sees(page, "See what reviews praise and blame")
 
 
 def test_a_token_from_the_page_runs_the_examples_in_the_docs_until_it_is_revoked(app, visit, monkeypatch):

@@ -114,8 +114,9 @@ def _manage(survey: Survey) -> None:
     name = st.columns([2, 1])[0].text_input("Name", survey.name, key=f"analysis-{survey.id}-{survey.name}")
 
     def delete() -> None:
-        delete_survey(survey.member, survey.id)
+        # First, so that the address does not go on naming an analysis that someone else has just deleted.
         address.put(**dict.fromkeys(set(st.query_params) - {"project"}))
+        delete_survey(survey.member, survey.id)
 
     with st.container(horizontal=True):
         rename = partial(rename_survey, survey.member, survey.id, name)
