@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from sqlalchemy import Row, bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, exists, select
 
 from annotations.campaigns import queue
 from annotations.campaigns.aside import FLAG_REASONS
@@ -17,7 +17,7 @@ from annotations.campaigns.suggestions import keep_ahead
 from annotations.documents.stored import ids_in_project, pair_spans, stored_parse
 from annotations.labelling.own_labels import own_labelling
 from annotations.people.rights import Member
-from annotations.storage.tables.campaigns import FlagRow, RoundDocumentRow, RoundRow
+from annotations.storage.tables.campaigns import FlagRow, RoundDocumentRow, RoundPersonRow, RoundRow
 from annotations.storage.tables.documents import DocumentRow
 from annotations.storage.tables.labels import PairRow
 from core.documents import Document, Span, Spans
@@ -39,8 +39,11 @@ _FLAG = select(FlagRow.reason, FlagRow.note).filter_by(
     document_id=bindparam("document"), account_id=bindparam("person")
 )
 _ROUND = select(RoundRow).join(RoundDocumentRow).where(RoundDocumentRow.document_id == bindparam("document"))
-_ROUNDS_VERSIONS = (
-    select(RoundRow.guidelines_version)
+_IS_IN_ROUND = exists().where(
+    col(RoundPersonRow.round_id) == RoundRow.id, col(RoundPersonRow.account_id) == bindparam("person")
+)
+_OPEN_ROUNDS = (
+    select(RoundRow.name, RoundRow.guidelines_version, _IS_IN_ROUND.label("is_own"))
     .where(RoundRow.project_id == bindparam("project"), col(RoundRow.closed).is_(None))
     .order_by(col(RoundRow.id))
 )
@@ -68,7 +71,8 @@ def news(member: Member, have: Collection[int], found_nothing: bool = False) -> 
     """What an open page must hear of. With `found_nothing`, it counts what is left that cannot be labelled by pair."""
     with member.workspace.reading() as session:
         campaign = campaign_of(session, member.project_id)
-        versions = session.connection().scalars(_ROUNDS_VERSIONS, member.ids).all()
+        rounds = session.connection().execute(_OPEN_ROUNDS, member.ids).all()
+        versions = [row.guidelines_version for row in rounds]
         return {
             "settings": {
                 "assisted": campaign.assisted,
@@ -79,6 +83,7 @@ def news(member: Member, have: Collection[int], found_nothing: bool = False) -> 
             },
             "gone": sorted(set(have).difference(ids_in_project(session, member.project_id, have))),
             "progress": own_place(session, member),
+            "rounds": [row.name for row in rounds if row.is_own],
             "without_pairs": queue.count_without_pairs(session, member) if found_nothing else 0,
         }
 

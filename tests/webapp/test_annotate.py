@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from annotations.campaigns.aside import list_flags
 from annotations.campaigns.campaign import campaign_of, change_campaign
+from annotations.campaigns.rounds import close_round, list_rounds, start_round
 from annotations.campaigns.suggestions import edition
 from annotations.documents.stored import stored_documents
 from annotations.erasing import erase_documents
@@ -211,6 +212,21 @@ def test_two_people_get_different_documents_and_a_left_one_comes_back(begin, vis
     with admin.workspace.writing() as session:
         session.connection().exec_driver_sql("UPDATE assignment SET expires = 0")
     expect(ben.locator(".cd-place")).to_contain_text("d0")
+
+
+def test_someone_who_has_finished_their_round_is_told_that_it_keeps_them_from_the_queue(begin):
+    def start_rounds(admin):
+        for name, person in (("Pilot", "ann"), ("Other", "ben")):
+            colleague(admin, person)
+            start_round(admin, name, [person], 0, 2, size=1)
+
+    admin, page = begin(one_pair_documents(3), prepare=start_rounds)
+    page.keyboard.type("y")
+    sees(page, "in the round “Pilot”. You get no other documents from the queue until an admin closes it.")
+    close_round(admin, next(found.id for found in list_rounds(admin) if found.name == "Pilot"))
+    expect(page.locator(".cd-place")).to_contain_text("d2")
+    page.keyboard.type("y")
+    sees(page, "There is nothing left for you to label. New work")
 
 
 def test_by_anaphor_any_earlier_entity_is_chosen_and_the_labelling_is_completed(begin):

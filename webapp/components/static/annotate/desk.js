@@ -220,8 +220,7 @@ export class Desk {
 
   #nothingLeft() {
     const count = this.mode === "pair" && this.feed.news?.without_pairs;
-    if (!count)
-      return el("div", { class: "cd-notice" }, "There is nothing left for you to label. New work will appear here.");
+    if (!count) return el("div", { class: "cd-notice" }, whyNothingIsLeft(this.feed.news?.rounds ?? []));
     const words = `There is nothing left for you to label by pair. ${count === 1 ? "1 document has" : `${count.toLocaleString("en")} documents have`} no proposed pair. `;
     return el(
       "div",
@@ -321,4 +320,15 @@ export function mount({ data, parent }) {
     desk.feed.isActive = false;
     desk.element.remove();
   };
+}
+
+/** @param {string[]} rounds The open ones that this person is in. */
+function whyNothingIsLeft(rounds) {
+  if (!rounds.length) return "There is nothing left for you to label. New work will appear here.";
+  const names = new Intl.ListFormat("en").format(rounds.map((name) => `“${name}”`));
+  const [noun, pronoun] = rounds.length === 1 ? ["round", "it"] : ["rounds", "them"];
+  return (
+    `There is nothing left for you to label in the ${noun} ${names}. ` +
+    `You get no other documents from the queue until an admin closes ${pronoun}. New work will appear here.`
+  );
 }

@@ -5,7 +5,7 @@ import { Task } from "./task.js";
 /** @import { Outbox } from "./outbox.js" */
 /** @import { Fold, TaskRecord } from "./task.js" */
 /** @typedef {{assisted: boolean, hints: boolean, kinds: string[], flag_reasons: Record<string, string>}} Settings */
-/** @typedef {{settings: Settings, gone: number[], progress: {done: number, left: number}, without_pairs: number}} News */
+/** @typedef {{settings: Settings, gone: number[], progress: {done: number, left: number}, rounds: string[], without_pairs: number}} News */
 /** @typedef {"now" | "ahead" | "previous" | number | null} Want */
 /**
  * @typedef {object} Reply
