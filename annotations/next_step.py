@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotations.campaigns.aside import count_flags
 from annotations.campaigns.campaign import read_campaign
 from annotations.campaigns.progress import ProjectProgress, project_progress
-from annotations.campaigns.queue import has_work
+from annotations.campaigns.queue import has_work, open_rounds
 from annotations.campaigns.rounds import Round, list_rounds
 from annotations.documents.releases import Release, list_releases
 from annotations.labelling.adjudication import workload
@@ -63,7 +63,12 @@ def standing(member: Member) -> Standing:
 
 
 def annotators_step(member: Member) -> Step:
-    return _LABEL if has_work(member) else Step("wait for more documents. None is free for you now.")
+    if has_work(member):
+        return _LABEL
+    with member.reading("annotator") as session:
+        if open_rounds(session, member):
+            return Step("wait for an admin to close your round. None of its documents is left for you.")
+    return Step("wait for more documents. None is free for you now.")
 
 
 def next_step(member: Member, now: Standing) -> Step:

@@ -74,7 +74,7 @@ def test_a_pilot_round_a_second_round_and_their_releases(tmp_path, visit):
         assert menu_items(ann)[:3] == ["Home", "Documents", "Annotate"]
         answer(ann, "yny"), answer(ben, "ynn")
         go(ann, "Home")
-        sees(ann, "None is free for you now")
+        sees(ann, "wait for an admin to close your round")
 
         go(boss, "Home")
         sees(boss, "1 document is held back from gold")
