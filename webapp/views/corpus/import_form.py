@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -124,8 +125,9 @@ def _columns(preview: Preview, upload: UploadedFile, earlier: imports.Columns) -
     main, pairs = st.container(), st.expander("Columns of a table of pairs", expanded=has_pairs)
     choices = [None, *preview.columns]
     for place, roles in ((main, [role for role in ROLES if role not in PAIR_ROLES]), (pairs, PAIR_ROLES)):
-        cells = place.columns(4)
         for number, role in enumerate(roles):
+            if number % 4 == 0:  # A row at a time keeps the order for Tab, and on a phone.
+                cells = place.columns(4)
             start = earlier[role] if role in earlier and earlier[role] in choices else preview.roles.get(role)
             chosen[role] = cells[number % 4].selectbox(
                 f"{role.replace('_', ' ').capitalize()} column",
@@ -156,4 +158,6 @@ def _show_preview(name: str, preview: Preview) -> None:
         for d in preview.documents[:_PREVIEWED]
     ]
     if rows:
-        table(["Id", "Domain", "Split", "Text", "Posts", "Chains", "Pairs", "Annotators"], rows)
+        titles = ("Id", "Domain", "Split", "Text", "Posts", "Chains", "Pairs", "Annotators")
+        filled = [any(column) for column in zip(*rows, strict=True)]
+        table([*compress(titles, filled)], [[*compress(row, filled)] for row in rows])
