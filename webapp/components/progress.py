@@ -33,4 +33,6 @@ def _pace(person: PersonProgress) -> str:
 def _duration(minutes: float | None) -> str:
     if minutes is None:
         return "–"
+    if 0 < minutes < 1:
+        return "under 1 min"
     return f"{minutes:.0f} min" if minutes < 120 else f"{minutes / 60:,.0f} h"

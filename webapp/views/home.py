@@ -44,7 +44,7 @@ def render(member: Member) -> None:
     else:
         _show_step(annotators_step(member))
         show_people(member)
-        link("Documents", "See your documents, and where you differed from the decisions")
+        link("Documents", "See your documents and the feedback on them")
     if can_create_projects(member.person):
         st.subheader("Another project", anchor=False)
         _new_projects(member.person, offer_demo=all(project.name != DEMO_NAME for project in projects))

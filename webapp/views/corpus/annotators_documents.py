@@ -80,4 +80,5 @@ def _show_feedback(feedback: Feedback) -> None:
         )
         for point in feedback.points
     ]
-    table(["Where", "Difference", "Reason"], rows)
+    with st.container(key=f"feedback-{feedback.document_id}"):
+        table(["Where", "Difference", "Reason"], rows)

@@ -84,7 +84,7 @@ def _checks(member: Member, campaign: Campaign) -> None:
     with st.form("checks"):
         form, key = SettingsForm(member, campaign), f"checks-{member.project_id}-{hash(tuple(current))}"
         st.multiselect("Check documents", possible, list(current), possible.__getitem__, key=key)
-        st.number_input("One in this many documents", 2, 1000, **form.field("check_every"))
+        st.number_input("Serve a check item once in this many documents", 2, 1000, **form.field("check_every"))
         form.save("Save the check items", lambda _: checks.choose_checks(member, st.session_state[key]))
 
 

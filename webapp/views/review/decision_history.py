@@ -12,7 +12,7 @@ def show_history(decisions: list[Decision]) -> None:
     if not decisions:
         notice("No decision has been made yet.")
         return
-    table(["When", "Who", "Document", "Decision", "Reason", "Now"], map(_row, decisions[:_SHOWN]))
+    table(["When", "Who", "Document", "Decision", "Reason", "Status"], map(_row, decisions[:_SHOWN]))
     quiet(
         f"Up to {_SHOWN} decisions, on the {HISTORY_DOCUMENTS} documents last decided. "
         "An export with every decision has them all."

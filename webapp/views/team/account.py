@@ -33,8 +33,9 @@ def render(person: Person | None) -> None:
             _invitation(person, token)
         else:
             _sign_in()
+            quiet("If you have no account, or have forgotten your password, ask an admin for a link.")
     if "reset" in st.query_params or "invitation" in st.query_params:  # The link may have been used already.
-        st.html('<a href="/">Go to Corefdesk</a>')
+        st.html('<a class="cd-link" href="/">Go to Corefdesk</a>')
 
 
 def sidebar(person: Person) -> None:
@@ -87,7 +88,7 @@ def _finish_oidc() -> None:
 
 def _invitation(person: Person | None, token: str) -> None:
     invitation = members.read_invitation(server.workspace(), token)
-    notice(f"You are invited to the project {invitation.project}, as {invitation.role}.")
+    notice(f"You are invited to the project “{invitation.project}”, as {invitation.role}.")
     if person is not None:
 
         def join() -> None:

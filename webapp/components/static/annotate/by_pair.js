@@ -74,8 +74,10 @@ export class ByPair {
   commands() {
     return [
       ...this.#answers(),
-      command("next", () => this.#forward()),
-      command("previous", () => this.#position > 0 && this.#goTo(this.#position - 1)),
+      command("next", () => this.#forward(), { meaning: "Go forward over the pairs that you have answered" }),
+      command("previous", () => this.#position > 0 && this.#goTo(this.#position - 1), {
+        meaning: "Go to the pair before",
+      }),
       command("pairNote", () => this.#note.element.focus()),
     ];
   }
@@ -90,7 +92,10 @@ export class ByPair {
     const pair = this.#pair;
     return pair
       ? ANSWERS.map((answer) =>
-          command(answer, () => this.#answer(pair, answer), { isOn: this.task.answerTo(pair)?.answer === answer }),
+          command(answer, () => this.#answer(pair, answer), {
+            isOn: this.task.answerTo(pair)?.answer === answer,
+            ...(answer === "no" && { meaning: "No, they are not the same" }),
+          }),
         )
       : [];
   }
