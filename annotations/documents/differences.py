@@ -169,7 +169,7 @@ def _label_changes(stored: StoredDocument, arriving: Document) -> tuple[str, str
             + (f" ({chain.kind})" if chain.kind else "")
             for chain in chains
         ] + [
-            f"{pair.anaphor.of(gold.text)} {'is' if pair.label else 'is not'} {pair.mention.of(gold.text)}"
+            f"“{pair.anaphor.of(gold.text)}” → “{pair.mention.of(gold.text)}”: {'yes' if pair.label else 'no'}"
             for pair in document.pairs
             if pair.label is not None and pair.spans in asked
         ]
