@@ -229,6 +229,20 @@ def test_someone_who_has_finished_their_round_is_told_that_it_keeps_them_from_th
     sees(page, "There is nothing left for you to label. New work")
 
 
+def test_tab_passes_through_the_editors_buttons_to_finish(begin):
+    _, page = begin([{"id": "case", "text": CASE_TEXT}], "document", store_suggestions, **NEVER_BLIND)
+    finish = page.get_by_role("button", name="and finish")
+    expect(finish).to_be_visible()
+    page.get_by_role("button", name="Document", exact=True).focus()
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if finish.evaluate("button => button.matches(':focus')"):
+            break
+    expect(finish).to_be_focused()
+    page.keyboard.press("Enter")
+    sees(page, "nothing left for you")
+
+
 def test_by_anaphor_any_earlier_entity_is_chosen_and_the_labelling_is_completed(begin):
     text = "I got a lamp, and my brother came. He loves it. I do too."
     admin, page = begin([{"id": "gift", "text": text}], "anaphor")

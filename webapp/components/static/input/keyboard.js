@@ -18,7 +18,10 @@ export function listen(handle) {
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     const target = /** @type {Partial<Element>} */ (event.composedPath()[0]);
-    if (event.key === "Tab") isTabbing = true;
+    if (event.key === "Tab") {
+      isTabbing = true;
+      return; // Handling a key draws the buttons anew, and the one that has the focus would lose its place.
+    }
     if (event.isComposing || target.closest?.("input, textarea, select, [contenteditable], [role=listbox]")) return;
     if (isTabbing && ["Enter", " "].includes(event.key) && target.closest?.("button, a, summary")) return;
     if (event.repeat && !event.key.startsWith("Arrow")) {
