@@ -288,15 +288,14 @@ export class Desk {
       { class: "cd-prompt" },
       "The admin sees the flag with your note on the document, and you go on to the next one.",
     );
-    fill(
-      this.#overlay,
-      el(
-        "div",
-        { class: "cd-dialog", role: "dialog", "aria-label": title },
-        top,
-        menu === "keys" ? keyList(all) : [reasons, about],
-      ),
+    const dialog = el(
+      "div",
+      { class: "cd-dialog", role: "dialog", "aria-label": title, tabindex: -1 },
+      top,
+      menu === "keys" ? keyList(all) : [reasons, about],
     );
+    fill(this.#overlay, dialog);
+    dialog.focus();
   }
 }
 
