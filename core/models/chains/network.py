@@ -1,6 +1,6 @@
 """The layers above the encoder. `forward` shows the whole flow."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -94,7 +94,7 @@ class ChainNetwork(nn.Module):
 
     def _words(self, states: Tensor, tags: Tensor) -> Tensor:
         """One layer, taken in two parts so that no gradient is worked out for the states of a frozen encoder."""
-        layer, activation = self.words
+        layer, activation = cast(nn.Linear, self.words[0]), self.words[1]
         of_states, of_tags = layer.weight.split([len(self.centre), _TAG_WIDTH], dim=1)
         summed = nn.functional.linear(self.dropout(states), of_states) + nn.functional.linear(tags, of_tags, layer.bias)
         return activation(summed).float()

@@ -76,7 +76,7 @@ class Relations:
             "addressee": batch.joined(lambda i: i.words.voices.addressee)[head],
         }
         if config.quotes:
-            quote, teller, tells = (batch.joined(lambda i, n=n: i.words.quotes[n])[head] for n in range(3))
+            quote, teller, tells = batch.joined(lambda i: np.column_stack(i.words.quotes))[head].T
             voice = np.where(teller == NONE, NONE, lemma[teller + batch.word_edges[document]])
             columns |= {"quote": quote, "tells": tells, "voice": voice}
         written = batch.joined(lambda i: i.words.written)[head] + lemma_edges[document]
