@@ -11,6 +11,8 @@ from core.text.parses import Parse
 
 # So much evidence halves the learning rate. Ten novels in another scheme give 700, and five familiar reviews 1.
 _HALF_RATE_EVIDENCE = 250
+# Five familiar reviews give up to 2.5 by chance. Steps on so little only flip near ties, so the rate falls off steeply.
+_CHANCE_EVIDENCE = 5
 
 
 def completed(document: Document, parse: Parse, resolved: Resolved) -> Document:
@@ -37,7 +39,7 @@ def rate_share(documents: Sequence[Document], answers: Sequence[Resolved]) -> fl
     """
     counts = sum(map(count_found, documents, (resolved.chains for resolved in answers)), ChainCounts())
     evidence = max(counts.mentions.in_key, 1) * (1 - (counts.conll or 0)) ** 2
-    return evidence / (evidence + _HALF_RATE_EVIDENCE)
+    return evidence / (evidence + _HALF_RATE_EVIDENCE) / (1 + (_CHANCE_EVIDENCE / max(evidence, 0.01)) ** 3)
 
 
 def _agreeing(chains: list[Chain], mention: Span, anaphor: Span, is_link: bool) -> list[Chain]:
