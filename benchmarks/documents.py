@@ -109,6 +109,9 @@ def main(size: int, workspace: Workspace) -> None:
         f"{workspace.engine.dialect.name}: {sum(len(r.text) for r in reviews) / len(reviews):.0f} characters a review"
     )
     projects = [build(workspace, reviews, documents) for documents in (size // 100, size)]
+    if workspace.engine.dialect.name == "postgresql":  # What autovacuum does within a minute or so of an import.
+        with workspace.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("VACUUM ANALYZE")
     for title, (filters, sort) in _ASKED.items():
         small, large = (_seconds(partial(_one_page, admin, filters, sort)) for admin in projects)
         print(f"{title:32} {small:.3f} s, then {large:.3f} s")
