@@ -62,7 +62,7 @@ def test_markup_and_curly_quotes_give_the_same_chains_at_the_texts_own_offsets(m
 
 
 def test_a_users_kind_of_link_counts(model):
-    parsed = review("My aunt sent a Moonbeam and some socks. The clock is pretty.")
+    parsed = review("My aunt sent a Moonbeam and a Zephyr. The clock is pretty.")
     told = model.knowing(bundle_knowledge({}, curation=[Edit("kettle", "moonbeam", "clock", "kind")]))
 
     def chance(resolver):
