@@ -104,7 +104,10 @@ def go(page, title):
 
 def view(page, title):
     """Switch to one of the page's views."""
-    page.get_by_test_id("stMain").get_by_role("radio", name=title, exact=True).click()
+    choice = page.get_by_test_id("stMain").get_by_role("radio", name=title, exact=True)
+    expect(choice).to_be_visible()
+    settle(page)
+    choice.click()
     settle(page)
 
 
