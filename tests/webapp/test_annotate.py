@@ -376,6 +376,22 @@ def test_an_open_page_hears_of_new_settings_and_of_a_deleted_document(begin):
     expect(page.locator(".cd-place")).to_contain_text("two")
 
 
+def test_a_dialog_keeps_the_keyboard_until_it_closes(begin):
+    admin, page = begin(one_pair_documents(2))
+    page.get_by_role("button", name="Keys").dblclick()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    keys(page, "y", "Escape", "!", "Tab", "Tab", "Tab")
+    expect(page.get_by_role("dialog").get_by_role("button", name="Spam")).to_be_focused()
+    for _ in range(6):
+        keys(page, "Tab")
+        assert page.evaluate("document.activeElement.matches('body, dialog *')")
+    page.get_by_role("button", name="Spam").press("Enter")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    saved(page)
+    assert [(flag.document, flag.reason) for flag in list_flags(admin)] == [("d0", "spam")]
+    assert cases(admin) == []
+
+
 def test_skip_flag_a_note_and_a_document_without_pairs(begin):
     admin, page = begin([*one_pair_documents(2), {"id": "bare", "text": "Great!"}])
     page.get_by_role("button", name="Skip").dblclick()

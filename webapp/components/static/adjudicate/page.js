@@ -2,6 +2,7 @@
 
 import { post } from "../api.js";
 import { el, fill } from "../dom.js";
+import { Dialog } from "../input/dialog.js";
 import { commandButton, listen, perform } from "../input/keyboard.js";
 import { command, keyList } from "../input/keymap.js";
 import { DocumentDecision } from "./document.js";
@@ -18,8 +19,7 @@ export class Desk {
   #work = null;
   #body = el("div", { class: "cd-body" }, "Loading…");
   #remark = el("span", { class: "cd-gap cd-caption" });
-  /** @type {HTMLElement} */
-  #help = el("div", { class: "cd-overlay", hidden: true, onclick: () => (this.#help.hidden = true) });
+  #help = new Dialog();
   #commands = [
     command("skip", () => this.trigger({ document: this.place.document, next: "skip" }), { label: "Next document", meaning: "Go to the next document in the list without deciding" }),
     command("help", () => this.#showKeys()),
@@ -36,7 +36,7 @@ export class Desk {
     this.pair = place.pair;
     this.route = `/projects/${place.project}/adjudication/${place.document}`;
     const top = el("div", { class: "cd-row cd-tools" }, this.#remark, this.#commands.map((own) => commandButton(own)));
-    this.element = el("div", { class: "cd-desk cd-adjudicate", "data-document": place.document }, top, this.#body, this.footer.element, this.#help);
+    this.element = el("div", { class: "cd-desk cd-adjudicate", "data-document": place.document }, top, this.#body, this.footer.element, this.#help.element);
   }
 
   /** @returns {Promise<any>} The task, or null once it has said why there is none. */
@@ -83,14 +83,13 @@ export class Desk {
 
   /** @param {string} name */
   press(name) {
-    if (!this.#help.hidden) return ["escape", "?"].includes(name) && (this.#help.hidden = true);
+    if (this.#help.isOpen) return this.#help.press(name);
     return Boolean(this.#work?.press(name)) || perform([...this.footer.commands, ...this.#commands], name);
   }
 
   #showKeys() {
     const commands = [...(this.#work?.commands() ?? []), ...this.footer.commands, ...this.#commands];
-    fill(this.#help, el("div", { class: "cd-dialog", role: "dialog", "aria-label": "Keys" }, keyList(commands)));
-    this.#help.hidden = false;
+    this.#help.open("Keys for adjudicating", [keyList(commands)]);
   }
 }
 

@@ -2,8 +2,9 @@
 
 import { post } from "../api.js";
 import { button, el, fill } from "../dom.js";
+import { Dialog } from "../input/dialog.js";
 import { commandButton, isModifier, listen, perform } from "../input/keyboard.js";
-import { command, keyList, KEYS } from "../input/keymap.js";
+import { command, keyList } from "../input/keymap.js";
 import { ByMention } from "./by_mention.js";
 import { ByPair } from "./by_pair.js";
 import { Feed } from "./feed.js";
@@ -30,16 +31,16 @@ import { Outbox } from "./outbox.js";
  * @property {() => string} [finishLabel]
  */
 
+const FLAG_QUESTION = "Why do you flag this document?";
+
 export class Desk {
   /** @type {Screen | undefined} */
   screen;
   /** @type {WeakMap<Task, Screen>} */
   #screens = new WeakMap();
-  /** @type {"keys" | "flag" | null} What is open over the page. */
-  #menu = null;
   #heading = new Heading(this);
   #body = el("div", { class: "cd-body" });
-  #overlay = el("div", { class: "cd-overlay", hidden: "" });
+  #dialog = new Dialog();
   #guidelines = el("div");
   #aside = el("details", { class: "cd-guidelines", open: "" }, el("summary", {}, "Guidelines"), this.#guidelines);
   #note = new NoteBox("Note on the document", "A note on the document (T)", () => this.#saveNote());
@@ -65,7 +66,7 @@ export class Desk {
       this.#heading.element,
       this.#body,
       this.#footer,
-      this.#overlay,
+      this.#dialog.element,
     );
     window.addEventListener("beforeunload", (event) => this.feed.outbox.isDurable || event.preventDefault());
   }
@@ -109,19 +110,17 @@ export class Desk {
     }
   }
 
+  /** The page is left. What waits is still sent. */
+  exit() {
+    this.feed.isActive = false;
+    this.#dialog.close();
+    this.element.remove();
+  }
+
   /** @param {string} name */
   press(name) {
     if (isModifier(name)) return false;
-    if (this.#menu) {
-      perform(
-        [
-          ...(this.#menu === "flag" ? this.#reasons() : []),
-          ...[KEYS.cancel, KEYS.help].map(({ keys }) => ({ keys, run: () => this.#open(null) })),
-        ],
-        name,
-      );
-      return /^(.|escape|enter)$/.test(name);
-    }
+    if (this.#dialog.isOpen) return this.#dialog.press(name);
     return (
       this.screen?.press(name) ||
       perform(
@@ -139,10 +138,10 @@ export class Desk {
       back: command("back", () => screen?.back() || this.leave("previous")),
       note: screen && command("note", () => this.#note.element.focus()),
       skip: screen && command("skip", () => this.#setAside(null)),
-      flag: screen && command("flag", () => this.#open("flag")),
+      flag: screen && command("flag", () => this.#askWhy()),
       mode: command("mode", () => this.switchTo(MODE_NAMES[(MODE_NAMES.indexOf(this.mode) + 1) % MODE_NAMES.length])),
       hints: this.offersHelp ? command("hints", () => this.#toggleHelp(), { isOn: this.showsHelp }) : undefined,
-      help: command("help", () => this.#open("keys")),
+      help: command("help", () => this.#showKeys()),
     };
   }
 
@@ -165,7 +164,7 @@ export class Desk {
    * @param {boolean} fromEnd
    */
   show(task, fromEnd) {
-    if (this.#menu === "flag") this.#open(null);
+    this.#dialog.close(FLAG_QUESTION);
     this.screen =
       task &&
       (this.#screens.get(task) ??
@@ -255,47 +254,22 @@ export class Desk {
     this.leave();
   }
 
-  /** @returns {Command[]} */
-  #reasons() {
-    const reasons = Object.entries(this.feed.news?.settings.flag_reasons ?? {});
-    return reasons.map(([reason, label], n) => ({
+  #askWhy() {
+    const reasons = Object.entries(this.feed.news?.settings.flag_reasons ?? {}).map(([reason, label], n) => ({
       label,
       shown: `${n + 1}`,
       keys: [`${n + 1}`],
       run: () => this.#setAside(reason),
     }));
+    const buttons = reasons.map((reason) => commandButton(reason));
+    const about = "The admin sees the flag with your note on the document, and you go on to the next one.";
+    const content = [el("div", { class: "cd-choices" }, buttons), el("div", { class: "cd-prompt" }, about)];
+    this.#dialog.open(FLAG_QUESTION, content, reasons);
   }
 
-  /** @param {"keys" | "flag" | null} menu */
-  #open(menu) {
-    this.#menu = menu;
-    this.#overlay.hidden = !menu;
-    if (!menu) return fill(this.#overlay);
-    const title = menu === "keys" ? `Keys for labelling by ${this.mode}` : "Why do you flag this document?";
-    const all = [
-      ...(this.screen?.commands() ?? []),
-      ...Object.values(this.commands()).filter((other) => other !== undefined),
-    ];
-    const reasons = el(
-      "div",
-      { class: "cd-choices" },
-      this.#reasons().map((reason) => commandButton(reason)),
-    );
-    const close = commandButton(command("cancel", () => this.#open(null), { label: "Close" }));
-    const top = el("div", { class: "cd-row" }, el("strong", {}, title), el("span", { class: "cd-gap" }), close);
-    const about = el(
-      "div",
-      { class: "cd-prompt" },
-      "The admin sees the flag with your note on the document, and you go on to the next one.",
-    );
-    const dialog = el(
-      "div",
-      { class: "cd-dialog", role: "dialog", "aria-label": title, tabindex: -1 },
-      top,
-      menu === "keys" ? keyList(all) : [reasons, about],
-    );
-    fill(this.#overlay, dialog);
-    dialog.focus();
+  #showKeys() {
+    const shared = Object.values(this.commands()).filter((other) => other !== undefined);
+    this.#dialog.open(`Keys for labelling by ${this.mode}`, [keyList([...(this.screen?.commands() ?? []), ...shared])]);
   }
 }
 
@@ -316,8 +290,7 @@ export function mount({ data, parent }) {
   const stopListening = listen((name) => desk.press(name));
   return () => {
     stopListening();
-    desk.feed.isActive = false;
-    desk.element.remove();
+    desk.exit();
   };
 }
 
