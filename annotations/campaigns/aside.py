@@ -20,7 +20,7 @@ _LONGEST_NOTE = 5000
 
 @dataclass(frozen=True)
 class Flag:
-    """`reason` is a key of FLAG_REASONS."""
+    """`reason` is a key of FLAG_REASONS, and `text` is the document's."""
 
     document_id: int
     document: str
@@ -28,6 +28,7 @@ class Flag:
     reason: str
     note: str
     created: float
+    text: str
 
 
 def set_aside(session: Session, member: Member, document_id: int, reason: str | None, note: str = "") -> None:
@@ -47,11 +48,15 @@ def set_aside(session: Session, member: Member, document_id: int, reason: str | 
 
 def list_flags(member: Member, document_id: int | None = None, limit: int | None = None) -> list[Flag]:
     """Newest first."""
-    query = select(FlagRow, DocumentRow.name, AccountRow.name).select_from(FlagRow).join(DocumentRow).join(AccountRow)
+    columns = FlagRow, DocumentRow.name, AccountRow.name, DocumentRow.record
+    query = select(*columns).select_from(FlagRow).join(DocumentRow).join(AccountRow)
     query = query.where(in_project(member.project_id)).order_by(col(FlagRow.created).desc()).limit(limit)
     with member.reading("adjudicator") as session:
         rows = session.exec(query if document_id is None else query.where(FlagRow.document_id == document_id))
-        return [Flag(row.document_id, name, person, row.reason, row.note, row.created) for row, name, person in rows]
+        return [
+            Flag(row.document_id, name, person, row.reason, row.note, row.created, record["text"])
+            for row, name, person, record in rows
+        ]
 
 
 def count_flags(member: Member) -> int:

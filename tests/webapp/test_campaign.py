@@ -29,6 +29,7 @@ def test_an_admin_runs_a_round_changes_the_guidelines_and_answers_a_flag(app, vi
     press(page, "Take back")
     assert holdings(admin) == []
     view(page, "Flags")
+    sees(page, flagged["text"])
     sees(page, "*Buy* <b>now")
     press(page, "Take out of the queue")
     sees(page, f"{flagged['name']} is out of the queue.")

@@ -10,10 +10,11 @@ from annotations.campaigns.assigning import set_queued
 from annotations.campaigns.campaign import Campaign
 from annotations.people.rights import Member
 from webapp.components.buttons import button
-from webapp.components.text import counted, heading, moment, quiet, safe
+from webapp.components.text import counted, heading, moment, quiet, safe, shortened
 from webapp.navigation import document_anchor
 
 _FLAGS_SHOWN = 50
+_CHARACTERS_SHOWN = 240
 
 
 def show_flags(member: Member, _campaign: Campaign) -> None:
@@ -27,7 +28,8 @@ def show_flags(member: Member, _campaign: Campaign) -> None:
     for (key, name), flags in by_document.items():
         with st.container(border=True):
             words, keep, remove = st.columns([5, 2, 2], vertical_alignment="center")
-            words.html(document_anchor(name) + "".join(map(_described, flags)))
+            start = f'<div class="cd-caption" dir="auto">{safe(shortened(flags[0].text, _CHARACTERS_SHOWN))}</div>'
+            words.html(document_anchor(name) + start + "".join(map(_described, flags)))
             with keep:
                 dismiss = partial(aside.dismiss_flags, member, [key])
                 button("Dismiss the flag", dismiss, f"dismiss-{key}", f"The flag on {name} is dismissed.")
