@@ -30,6 +30,25 @@ export function fill(element, ...children) {
 }
 
 /**
+ * Put a desk on the page, and mark the root for the styles of the frame round it. With `:has()` in those, the browser
+ * would restyle every button at each key. Returns a function that takes the desk away.
+ * @param {Element} parent
+ * @param {Element} desk
+ */
+export function placeDesk(parent, desk) {
+  const markRoot = () => {
+    for (const name of ["desk", "annotate", "adjudicate"])
+      document.documentElement.classList.toggle(`cd-has-${name}`, Boolean(document.querySelector(`.cd-${name}`)));
+  };
+  parent.append(desk);
+  markRoot();
+  return () => {
+    desk.remove();
+    markRoot();
+  };
+}
+
+/**
  * A button that shows its key. It acts once on a double click, and gives the focus back so that Space or Enter does
  * not press it again.
  * @param {Child | Child[]} label

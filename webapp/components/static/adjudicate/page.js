@@ -1,7 +1,7 @@
 // The Adjudicate page's desk for one document. It talks to the server itself, and tells Streamlit when to go on.
 
 import { post } from "../api.js";
-import { el, fill } from "../dom.js";
+import { el, fill, placeDesk } from "../dom.js";
 import { Dialog } from "../input/dialog.js";
 import { commandButton, listen, perform } from "../input/keyboard.js";
 import { command, keyList } from "../input/keymap.js";
@@ -96,13 +96,13 @@ export class Desk {
 /** @param {{data: Place, parent: HTMLElement, trigger: (event: object) => void}} component */
 export function mount({ data, parent, trigger }) {
   const desk = new Desk(data, trigger);
-  parent.append(desk.element);
+  const takeAway = placeDesk(parent, desk.element);
   // After a document is picked from the list, the keys should decide and not type into the list.
   if (document.activeElement?.matches("[role=combobox]")) /** @type {HTMLElement} */ (document.activeElement).blur();
   const stopListening = listen((name) => desk.press(name));
   desk.load();
   return () => {
     stopListening();
-    desk.element.remove();
+    takeAway();
   };
 }

@@ -39,15 +39,15 @@ export class ByMention {
 
   /** @param {boolean} fromEnd */
   open(fromEnd) {
-    this.refresh();
+    this.#update();
     const { mentions, all } = this.editor.draft;
     const start = this.editor.firstOpen() ?? (fromEnd && this.isStepwise ? all.at(-1) : mentions[0]);
     if (start) this.editor.goTo(start.span);
+    else this.editor.draw();
   }
 
   refresh() {
-    this.editor.update(this.#material());
-    if (this.editor.material.suggestion) this.task.seeSuggestions();
+    this.#update();
     this.editor.draw();
   }
 
@@ -92,6 +92,11 @@ export class ByMention {
       );
     if (!this.task.fold.complete) this.task.edit(this.editor.acceptRest(), true);
     this.desk.leave();
+  }
+
+  #update() {
+    this.editor.update(this.#material());
+    if (this.editor.material.suggestion) this.task.seeSuggestions();
   }
 
   #material() {

@@ -1,7 +1,7 @@
 // The Annotate page: three ways to change one labelling, around one feed of documents.
 
 import { post } from "../api.js";
-import { button, el, fill } from "../dom.js";
+import { button, el, fill, placeDesk } from "../dom.js";
 import { Dialog } from "../input/dialog.js";
 import { commandButton, isModifier, listen, perform } from "../input/keyboard.js";
 import { command, keyList } from "../input/keymap.js";
@@ -114,7 +114,6 @@ export class Desk {
   exit() {
     this.feed.isActive = false;
     this.#dialog.close();
-    this.element.remove();
   }
 
   /** @param {string} name */
@@ -285,12 +284,13 @@ const desks = new Map();
 export function mount({ data, parent }) {
   const desk = desks.get(data.owner) ?? new Desk(data);
   desks.set(data.owner, desk);
-  parent.append(desk.element);
+  const takeAway = placeDesk(parent, desk.element);
   desk.enter();
   const stopListening = listen((name) => desk.press(name));
   return () => {
     stopListening();
     desk.exit();
+    takeAway();
   };
 }
 

@@ -117,7 +117,6 @@ export class Editor {
 
   draw() {
     this.panel.draw();
-    this.hooks.onDraw?.();
   }
 
   /**
@@ -159,16 +158,10 @@ export class Editor {
    */
   press(name) {
     if (isModifier(name)) return false;
-    let isHandled = true;
-    this.act(() => {
-      if (this.letters && /^[a-z]$/.test(name)) return onLetter(this, this.letters.press(name));
-      const likely = this.mention ? this.draft.odds(this.mention).flatMap(({ entity }) => entity ?? []) : [];
-      const entities = new Map([...likely, ...this.entities()].map((entity) => [entity.number, entity]));
-      const choose = (/** @type {number} */ number) => this.choose(/** @type {Entity} */ (entities.get(number)));
-      const miss = (/** @type {string} */ typed) => (this.objection = `No entity has the key ${typed}.`);
-      isHandled =
-        this.entry.press(name, entities.keys(), choose, miss) || perform(Object.values(this.commands()).flat(), name);
-    });
+    const hadPrompt = Boolean(this.objection || this.entry.typed);
+    this.objection = null;
+    const isHandled = this.#handle(name);
+    if (isHandled || hadPrompt) this.draw();
     return isHandled;
   }
 
@@ -245,6 +238,19 @@ export class Editor {
     this.pending = pending;
     if (!keepsSelection) this.selection = null;
     this.letters = pending && lettersFor(this);
+  }
+
+  /** @param {string} name */
+  #handle(name) {
+    if (this.letters && /^[a-z]$/.test(name)) {
+      onLetter(this, this.letters.press(name));
+      return true;
+    }
+    const likely = this.mention ? this.draft.odds(this.mention).flatMap(({ entity }) => entity ?? []) : [];
+    const entities = new Map([...likely, ...this.entities()].map((entity) => [entity.number, entity]));
+    const choose = (/** @type {number} */ number) => this.choose(/** @type {Entity} */ (entities.get(number)));
+    const miss = (/** @type {string} */ typed) => (this.objection = `No entity has the key ${typed}.`);
+    return this.entry.press(name, entities.keys(), choose, miss) || perform(Object.values(this.commands()).flat(), name);
   }
 
   #derive() {

@@ -57,6 +57,8 @@ export class Panel {
     });
     const marks = kinds.filter(({ label }) => label);
     const hint = mention && editor.hooks.hintFor?.(mention);
+    // Read before any change, or the browser lays the page out twice.
+    const scrolled = this.#entities.firstChild && this.#entities.scrollTop;
     this.text.draw(this.#marks(doubts));
     fill(
       this.#question,
@@ -83,6 +85,8 @@ export class Panel {
       el("div", { class: `cd-prompt ${editor.objection ? "cd-objection" : ""}`, role: "status" }, this.#prompt()),
     );
     this.#listEntities();
+    editor.hooks.onDraw?.();
+    if (scrolled) this.#entities.scrollTop = scrolled;
     this.text.reveal(".cd-focus");
   }
 
@@ -194,14 +198,12 @@ export class Panel {
         return this.#entityButton(entity, label, entity === mention?.entity);
       });
     const hidden = choosable.size - near.size;
-    const scrolled = this.#entities.scrollTop;
     fill(
       this.#entities,
       el("div", { class: "cd-caption" }, rows.length ? "Entities" : "No entities yet"),
       rows,
       hidden > 0 && el("div", { class: "cd-caption" }, `and ${hidden} further away`),
     );
-    if (scrolled) this.#entities.scrollTop = scrolled;
   }
 
   /** Very short mentions come last, as most are pronouns. @type {(entity: Entity, limit: number) => HTMLElement} */
