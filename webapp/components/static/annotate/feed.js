@@ -29,6 +29,7 @@ import { Task } from "./task.js";
 const DOCUMENTS_BEHIND = 50;
 const DOCUMENTS_AHEAD = 8;
 const KEYS_AHEAD = 40;
+const DRAWING_MS = 30;
 const RETRY_MS = 1000;
 const LOOK_AGAIN_MS = 5000;
 
@@ -151,6 +152,11 @@ export class Feed {
     else this.#timer = setTimeout(() => this.sync(isPoll), RETRY_MS);
   }
 
+  /** The screen goes first, since a server on the same machine would compete with it. */
+  #syncOnceDrawn() {
+    setTimeout(() => this.sync(), DRAWING_MS);
+  }
+
   #pollLater() {
     const isWaiting = this.tasks.slice(this.index).some((task) => task.awaitsModel);
     if (this.isActive) this.#timer = setTimeout(() => this.sync(true), isWaiting ? RETRY_MS : LOOK_AGAIN_MS);
@@ -161,7 +167,8 @@ export class Feed {
     this.#newsDueAt = 0;
     this.isExhausted = false;
     this.view.show(this.task, fromEnd);
-    this.sync();
+    if (this.task) this.#syncOnceDrawn();
+    else this.sync();
   }
 
   /** @type {(isPoll: boolean) => Want} */
@@ -181,7 +188,7 @@ export class Feed {
       this.outbox.add(operation);
       this.#mayFetchAhead ||= isLabel;
       this.view.showStatus();
-      this.sync();
+      this.#syncOnceDrawn();
     });
   }
 
