@@ -392,6 +392,30 @@ def test_a_dialog_keeps_the_keyboard_until_it_closes(begin):
     assert cases(admin) == []
 
 
+def test_a_double_click_in_a_dialog_adds_no_mention_to_the_text_behind(begin):
+    admin, page = begin([{"id": f"d{n}", "text": f"{'Unquestionably ' * 150}{n}"} for n in range(8)], "document")
+    keys(page, "!")
+    page.get_by_role("button", name="Close").dblclick()
+    for reason in ("Not English", "Spam", "Unclear"):
+        keys(page, "!")
+        page.get_by_role("button", name=reason).dblclick(delay=150)
+        saved(page)
+        expect(entities(page)).to_have_count(0)
+    assert len(list_flags(admin)) == 3
+    assert cases(admin) == []
+
+
+def test_looking_for_news_leaves_the_focus_in_the_editor_alone(begin):
+    _, page = begin([STORY_RECORD], "document", store_mentions)
+    keys(page, "n", "n", "1")
+    saved(page)
+    page.get_by_role("button", name="Resize").focus()
+    for _ in range(2):
+        with page.expect_response(lambda reply: "exchange" in reply.url and reply.request.post_data_json["labellings"]):
+            pass
+    expect(page.get_by_role("button", name="Resize")).to_be_focused()
+
+
 def test_skip_flag_a_note_and_a_document_without_pairs(begin):
     admin, page = begin([*one_pair_documents(2), {"id": "bare", "text": "Great!"}])
     page.get_by_role("button", name="Skip").dblclick()

@@ -13,3 +13,21 @@ addEventListener(
   },
   { capture: true },
 );
+
+// On a desk, the first click may close a dialog or open the next document. The second would then select a word there,
+// and so add a mention.
+{
+  /** @type {Element | null} */
+  let first = null;
+  /** @param {MouseEvent} event */
+  const dropSecond = (event) => {
+    if (event.detail > 1 && first && (first.matches(".cd-button") || !first.isConnected)) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (event.type === "mousedown" && event.target instanceof Element) {
+      first = event.target.closest(".cd-button, .cd-page");
+    }
+  };
+  addEventListener("mousedown", dropSecond, { capture: true });
+  addEventListener("mouseup", dropSecond, { capture: true });
+}

@@ -225,9 +225,10 @@ export class Feed {
     }
     if (copy && !record) copy.isOutdated = copy.record.pending = false;
     if (copy && record && copy.renew(record)) hasChanged ||= copy === this.task;
+    const isByPair = this.view.modeName() === "pair";
     for (const task of this.tasks) {
-      const fold = labellings[task.id];
-      if (fold && task.revision === revisions.get(task) && task.adopt(fold)) hasChanged ||= task === this.task;
+      const fold = task.revision === revisions.get(task) && labellings[task.id];
+      if (fold && task.adopt(fold, isByPair)) hasChanged ||= task === this.task;
     }
     return hasChanged;
   };

@@ -71,14 +71,15 @@ export class Task {
   }
 
   /**
-   * Take the server's fold in place of this tab's. Returns whether it holds anything new.
+   * Take the server's fold in place of this tab's. Returns whether it holds anything new to show.
    * @param {Fold} fold
+   * @param {boolean} showsAnswers The server derives answers from every edit, and the editor shows none of them.
    */
-  adopt(fold) {
+  adopt(fold, showsAnswers) {
     const labelling = new Labelling(fold);
     const said = (/** @type {Fold} */ { answers, complete, note }) =>
       JSON.stringify([
-        Object.entries(answers).map(([pair, given]) => [pair, given.answer, given.note]),
+        showsAnswers && Object.entries(answers).map(([pair, given]) => [pair, given.answer, given.note]),
         complete,
         note,
       ]);
