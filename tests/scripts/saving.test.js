@@ -72,6 +72,7 @@ test("a full storage loses nothing while the tab is open", () => {
 test("a label is sent again until the server has it, and a refused one is not", async (context) => {
   const { feed, calls, reply } = await begin(context);
   feed.task.answer(PAIR, "yes", "");
+  context.mock.timers.tick(30);
   const { request, reject } = calls.shift();
   reject(new Error("The server cannot be reached."));
   await settled();
