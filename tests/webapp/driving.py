@@ -85,14 +85,22 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+_STILL = """async (menu) => {
+  for (let calm = 0; calm < 3; calm = menu.getAnimations({ subtree: true }).length ? 0 : calm + 1)
+    await new Promise(requestAnimationFrame);
+}"""
+
+
 def menu_link(page, title):
-    """Opens its group, if that is closed."""
+    """Opens its group, if that is closed. Groups slide for a moment after each change, and a click then would miss."""
     menu = page.locator(".st-key-menu")
     expect(menu.locator("a").first).to_be_attached()
     settle(page)
+    menu.evaluate(_STILL)
     closed = menu.locator("details:not([open]) > summary").filter(has_text=PAGES[title].group or title)
     if closed.count():
         closed.click()
+        menu.evaluate(_STILL)
     return menu.get_by_role("link", name=title)
 
 

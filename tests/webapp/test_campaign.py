@@ -13,6 +13,7 @@ def test_an_admin_runs_a_round_changes_the_guidelines_and_answers_a_flag(app, vi
     page, held = visit("about:blank"), []
     page.route("**/corpus/page.js", lambda request: held.append(request), times=1)  # As on a slow line
     page.goto(f"{app.url}/rounds?project={admin.project_id}")
+    expect(page.locator(".cd-script")).to_be_attached()  # A busy browser draws the first buttons before it runs this.
     page.get_by_role("button", name="Start the round").dblclick(delay=50)
     sees(page, "It was started on")
     settle(page)
