@@ -86,8 +86,13 @@ def settle(page):
 
 
 _STILL = """async (menu) => {
-  for (let calm = 0; calm < 3; calm = menu.getAnimations({ subtree: true }).length ? 0 : calm + 1)
-    await new Promise(requestAnimationFrame);
+  const isSliding = () => menu.getAnimations({ subtree: true }).some(({ playState }) => playState === "running");
+  const deadline = performance.now() + 30000;
+  for (let calm = 0; calm < 3; calm = isSliding() ? 0 : calm + 1) {
+    if (performance.now() > deadline)
+      throw new Error(`The menu keeps moving: ${menu.getAnimations({ subtree: true }).map((a) => a.effect.target.outerHTML.slice(0, 200))}`);
+    await new Promise((done) => setTimeout(done, 30));
+  }
 }"""
 
 
