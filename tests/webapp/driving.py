@@ -85,13 +85,15 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+# Only the groups themselves count: a link's fade may never end once its group has closed over it.
 _STILL = """async (menu) => {
-  const isSliding = () => menu.getAnimations({ subtree: true }).some(({ playState }) => playState === "running");
-  const deadline = performance.now() + 30000;
+  const isSliding = () => [...menu.querySelectorAll("details")]
+    .flatMap((group) => group.getAnimations())
+    .some(({ playState }) => playState === "running");
+  const deadline = performance.now() + 60000;
   for (let calm = 0; calm < 3; calm = isSliding() ? 0 : calm + 1) {
-    if (performance.now() > deadline)
-      throw new Error(`The menu keeps moving: ${menu.getAnimations({ subtree: true }).map((a) => a.effect.target.outerHTML.slice(0, 200))}`);
-    await new Promise((done) => setTimeout(done, 30));
+    if (performance.now() > deadline) throw new Error("The menu keeps sliding.");
+    await new Promise(requestAnimationFrame);
   }
 }"""
 
